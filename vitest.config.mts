@@ -26,6 +26,7 @@ export default defineConfig({
         test: {
           name: "e2e",
           include: ["test/e2e/**/*.test.ts"],
+          globalSetup: ["test/support/setup-e2e.ts"],
           env,
           testTimeout: 600_000,
           hookTimeout: 600_000,
