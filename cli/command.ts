@@ -1,5 +1,4 @@
-// What the files in commands/ share. They import operations lazily, so that `--help` starts fast.
-import { constants } from "node:os";
+// The options that commands share. Commands import operations lazily, so that `--help` starts fast.
 import { InvalidArgumentError, Option, type Command } from "commander";
 import type { DefinitionOptions } from "./operations/definition";
 
@@ -33,6 +32,14 @@ export function jsonOption(): Option {
   return new Option("--json", "print the result as JSON");
 }
 
+/** @param formats By name. One of them is `text`. */
+export function formatOption(formats: object, description: string): Option {
+  return new Option("--format <format>", description)
+    .choices(Object.keys(formats))
+    .default("text")
+    .conflicts("json");
+}
+
 export function unlockOption(): Option {
   return new Option("--unlock", "clear the lock of a run that died on another machine");
 }
@@ -52,38 +59,4 @@ export function withUpOptions(command: Command): Command {
     .option("--from <file>", "make the stack from a file kept elsewhere")
     .addOption(setOption())
     .addOption(unlockOption());
-}
-
-/** Prints a command's result on stdout. Progress belongs on stderr. */
-export function printResult(flags: { json?: boolean }, data: unknown, text: () => string): void {
-  const printed = flags.json ? JSON.stringify(data, undefined, 2) : text();
-  if (printed !== "") process.stdout.write(`${printed}\n`);
-}
-
-/** Rows as aligned columns. */
-export function table(rows: readonly (readonly string[])[]): string {
-  const width = (column: number): number =>
-    Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const widths = rows[0]?.map((_, column) => width(column)) ?? [];
-  return rows
-    .map((row) =>
-      row
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join("  ")
-        .trimEnd(),
-    )
-    .join("\n");
-}
-
-/** Aborts at SIGINT or SIGTERM, so that Pulumi can save its state. A second signal ends us. */
-export function interruption(): AbortSignal {
-  const controller = new AbortController();
-  // The listener stays: libraries that clean up at exit end the process when theirs is the last one.
-  const abort = (signal: NodeJS.Signals): void => {
-    if (controller.signal.aborted) process.exit(128 + constants.signals[signal]);
-    process.stderr.write("Stopping after the steps that are under way.\n");
-    controller.abort(signal);
-  };
-  process.on("SIGINT", abort).on("SIGTERM", abort);
-  return controller.signal;
 }

@@ -1,6 +1,6 @@
 // The report of `check`, for a terminal and for a pull request's comment.
 import type { HealthReport, HealthStatus } from "../lib/model/health";
-import { table } from "./command";
+import { table } from "./output";
 
 type Count = HealthReport["gpus"][number];
 

@@ -1,8 +1,8 @@
 // `npm start`: brings up the stack `local`, and shows it at work.
 import { readFile } from "node:fs/promises";
-import { table } from "../cli/command";
 import { openStack } from "../cli/operations/stack";
 import { up } from "../cli/operations/up";
+import { table } from "../cli/output";
 import { KubeClient } from "../lib/kube/client";
 import { ExitStatus, ScalebedError } from "../lib/model/errors";
 import { scaleFromZero } from "./scale-from-zero";

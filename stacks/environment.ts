@@ -11,9 +11,10 @@ import { planStackCharts } from "./charts";
 import { secretSections } from "./config";
 import { planStackKueue } from "./kueue";
 import { platformOf } from "./platforms";
+import { yieldAdoptedHpas } from "./scaled-objects";
 import type { StackSpec } from "./schema";
 import { suiteOf } from "./suite";
-import { allTenantNamespaces, declareTenants, planTenants, yieldAdoptedHpas } from "./tenants";
+import { allTenantNamespaces, declareTenants, planTenants } from "./tenants";
 import { toolsFor } from "./tools";
 
 /** Checks everything that can be checked, and only then declares the stack's resources. */

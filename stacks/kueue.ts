@@ -9,6 +9,7 @@ import { QUEUE } from "../lib/model/kueue/queues";
 import { KUEUE_NAMESPACE } from "../lib/model/kueue/settings";
 import type { KedaOutput, KueueOutput, StackOutputs } from "../lib/model/outputs";
 import { summarisePools } from "../lib/model/pools";
+import { mapValues } from "../lib/model/records";
 import { secretSections } from "./config";
 import { platformOf } from "./platforms";
 import type { ClusterPlan, StackContext } from "./platforms/platform";
@@ -44,15 +45,6 @@ const NO_KUEUE: StackKueue = {
   namespaces: [],
   declare: () => ({ ready: [], queueIn: () => [], outputs: {} }),
 };
-
-function mapValues<A, B>(
-  record: Record<string, A>,
-  change: (value: A, key: string) => B,
-): Record<string, B> {
-  return Object.fromEntries(
-    Object.entries(record).map(([key, value]) => [key, change(value, key)]),
-  );
-}
 
 /** A platform speaks of the stack's own cluster. These say that it is a worker's. */
 function aboutWorker(name: string, error: unknown): unknown {

@@ -1,47 +1,24 @@
-import type { Fault } from "../lib/model/errors";
-import type { ScaledObjectSpec } from "../lib/model/scaled-objects";
-import { tenantNamespaces } from "../lib/model/tenant/namespaces";
+import type * as pulumi from "@pulumi/pulumi";
+import { ScaledObject } from "../components/addons/scaled-object";
+import type { Cluster } from "../components/clusters/cluster";
+import { scaledObjectsOf } from "./rules/scaled-objects";
 import type { StackSpec } from "./schema";
 
-/** One of a tenant's `scaledObjects`, with its namespace's real name. */
-export interface TenantScaledObject extends ScaledObjectSpec {
-  tenant: string;
-  name: string;
-  namespace: string;
-}
-
-export function scaledObjectsOf({ tenants, pr }: StackSpec): TenantScaledObject[] {
-  return Object.entries(tenants).flatMap(([tenant, spec]) => {
-    const { byKey, home } = tenantNamespaces(tenant, spec, pr);
-    return Object.entries(spec.scaledObjects ?? {}).map(([name, { namespace: key, ...rest }]) => ({
-      ...rest,
-      tenant,
-      name,
-      namespace: key === undefined ? home : (byKey[key] ?? key),
-    }));
-  });
-}
-
-/** Paths start at a tenant's name. */
-export function scaledObjectFaults(spec: StackSpec): Fault[] {
-  return scaledObjectsOf(spec).flatMap(
-    ({ tenant, name, namespace, minReplicaCount = 0, maxReplicaCount = Infinity }) => {
-      const path = [tenant, "scaledObjects", name];
-      const { byKey } = tenantNamespaces(tenant, spec.tenants[tenant] ?? {}, spec.pr);
-      const faults: Fault[] = [];
-      if (spec.keda.mode === "none")
-        faults.push({ path, message: "needs KEDA, but keda.mode is none." });
-      if (!Object.values(byKey).includes(namespace)) {
-        const message = `${JSON.stringify(namespace)} is not one of the tenant's namespaces. Use one of: ${Object.keys(byKey).join(", ")}.`;
-        faults.push({ path: [...path, "namespace"], message });
+/**
+ * Has Pulumi let go of the HPAs that tenants' ScaledObjects adopt, so call it before any chart is
+ * declared. The ScaledObjects themselves come last, when their workloads exist.
+ */
+export function yieldAdoptedHpas(spec: StackSpec): {
+  declare(cluster: Cluster, dependsOn: pulumi.Resource[]): void;
+} {
+  const all = scaledObjectsOf(spec);
+  for (const { namespace, adoptHpa: name } of all)
+    if (name) ScaledObject.yieldHpa({ namespace, name });
+  return {
+    declare(cluster, dependsOn) {
+      for (const { tenant, ...args } of all) {
+        new ScaledObject(`tenant-${tenant}:${args.name}`, { ...args, cluster }, { dependsOn });
       }
-      if (minReplicaCount > maxReplicaCount) {
-        faults.push({
-          path: [...path, "minReplicaCount"],
-          message: `must not be above maxReplicaCount, ${maxReplicaCount}.`,
-        });
-      }
-      return faults;
     },
-  );
+  };
 }

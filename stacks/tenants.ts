@@ -1,6 +1,4 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { ScaledObject } from "../components/addons/scaled-object";
-import type { Cluster } from "../components/clusters/cluster";
 import type { Inputs } from "../components/managed-resource";
 import { Tenant, type PlannedTenant, type TenantPlan } from "../components/tenant";
 import type { ClusterProfile } from "../lib/model/cluster-profile";
@@ -10,7 +8,6 @@ import type { TenantOutput } from "../lib/model/outputs";
 import { tenantNamespaces } from "../lib/model/tenant/namespaces";
 import { secretSections } from "./config";
 import { PREFIX } from "./reading/config-keys";
-import { scaledObjectsOf } from "./scaled-objects";
 import type { StackSpec } from "./schema";
 
 export interface DeclaredTenants {
@@ -64,23 +61,4 @@ export function declareTenants(
   }
   // Pulumi resolves nested Outputs. As one Output, the namespaces' names would be secret too.
   return { resources, output: output as Record<string, TenantOutput> };
-}
-
-/**
- * Has Pulumi let go of the HPAs that tenants' ScaledObjects adopt, so call it before any chart is
- * declared. The ScaledObjects themselves come last, when their workloads exist.
- */
-export function yieldAdoptedHpas(spec: StackSpec): {
-  declare(cluster: Cluster, dependsOn: pulumi.Resource[]): void;
-} {
-  const all = scaledObjectsOf(spec);
-  for (const { namespace, adoptHpa: name } of all)
-    if (name) ScaledObject.yieldHpa({ namespace, name });
-  return {
-    declare(cluster, dependsOn) {
-      for (const { tenant, ...args } of all) {
-        new ScaledObject(`tenant-${tenant}:${args.name}`, { ...args, cluster }, { dependsOn });
-      }
-    },
-  };
 }

@@ -1,8 +1,24 @@
 import type { ToolRequest } from "../lib/host/tools";
-import { kedaTools } from "./keda";
-import { kueueTools } from "./kueue-rules";
+import { KEDA_PROGRAMS } from "../lib/model/keda/host-processes";
+import { clustersOf } from "./clusters";
 import { platformOf } from "./platforms";
 import type { StackSpec } from "./schema";
+
+function kedaTools({ cluster, keda }: StackSpec): ToolRequest[] {
+  if (keda.mode === "none" || keda.mode === "existing") return [];
+  return [
+    ...(platformOf(cluster).addonsOnHost ? KEDA_PROGRAMS : []),
+    ...(keda.source === "chart" ? (["helm"] as const) : []),
+  ];
+}
+
+function kueueTools(spec: StackSpec): ToolRequest[] {
+  if (!spec.kueue) return [];
+  return clustersOf(spec).flatMap((cluster) => {
+    const platform = platformOf(cluster);
+    return [...platform.tools(cluster), ...(platform.addonsOnHost ? (["kueue"] as const) : [])];
+  });
+}
 
 /** The programs that a stack needs on this machine, besides Pulumi itself. */
 export function toolsFor(spec: StackSpec): ToolRequest[] {

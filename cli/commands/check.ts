@@ -1,7 +1,8 @@
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import { ExitStatus } from "../../lib/model/errors";
-import { jsonOption, printResult, prOption, type StackFlags } from "../command";
+import { formatOption, jsonOption, prOption, type StackFlags } from "../command";
 import { reportAsMarkdown, reportAsText } from "../health-report";
+import { printResult } from "../output";
 
 const FORMATS = { text: reportAsText, markdown: reportAsMarkdown };
 
@@ -21,12 +22,7 @@ export function define(command: Command): void {
     .description("Check the pools, KEDA, tenants and GPUs of a stack's live cluster")
     .argument("<stack>", "the stack's name; on an existing cluster it need not be up")
     .addOption(prOption())
-    .addOption(
-      new Option("--format <format>", "markdown suits a pull request's comment")
-        .choices(Object.keys(FORMATS))
-        .default("text")
-        .conflicts("json"),
-    )
+    .addOption(formatOption(FORMATS, "markdown suits a pull request's comment"))
     .addOption(jsonOption())
     .action(run);
 }

@@ -1,12 +1,7 @@
 import type { Command } from "commander";
-import {
-  interruption,
-  jsonOption,
-  printResult,
-  prOption,
-  unlockOption,
-  type StackFlags,
-} from "../command";
+import { jsonOption, prOption, unlockOption, type StackFlags } from "../command";
+import { printResult } from "../output";
+import { interruption } from "../signals";
 
 async function run(name: string, flags: StackFlags & { unlock?: boolean }): Promise<void> {
   const { openStack } = await import("../operations/stack");

@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { InputError } from "../../lib/model/errors";
-import { jsonOption, printResult, prOption, type StackFlags } from "../command";
+import { jsonOption, prOption, type StackFlags } from "../command";
 import type { SuiteOptions } from "../operations/suite";
 import type { Exports } from "../operations/variables";
+import { printResult } from "../output";
 
 interface Flags extends StackFlags, SuiteOptions {
   github?: boolean;

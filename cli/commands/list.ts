@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import { formatDuration } from "../../lib/model/duration";
 import { ExitStatus } from "../../lib/model/errors";
-import { jsonOption, printResult, table } from "../command";
+import { jsonOption } from "../command";
 import type { StackSummary } from "../operations/list";
+import { printResult, table } from "../output";
 
 /** The time between now and then, to its largest unit or two. */
 function span(time: string): string {

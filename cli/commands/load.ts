@@ -1,5 +1,6 @@
 import type { Command } from "commander";
-import { jsonOption, printResult, prOption, type StackFlags } from "../command";
+import { jsonOption, prOption, type StackFlags } from "../command";
+import { printResult } from "../output";
 
 async function run(name: string, images: string[], flags: StackFlags): Promise<void> {
   const { openStack } = await import("../operations/stack");

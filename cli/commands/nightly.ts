@@ -1,17 +1,12 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
-import { Option, type Command } from "commander";
+import type { Command } from "commander";
 import { ExitStatus } from "../../lib/model/errors";
-import {
-  interruption,
-  jsonOption,
-  printResult,
-  prOption,
-  unlockOption,
-  type StackFlags,
-} from "../command";
+import { formatOption, jsonOption, prOption, unlockOption, type StackFlags } from "../command";
 import { FORMATS } from "../nightly-report";
 import type { NightlyReport } from "../operations/nightly";
+import { printResult } from "../output";
+import { interruption } from "../signals";
 
 interface Flags extends StackFlags {
   repair?: boolean;
@@ -59,12 +54,7 @@ export function define(command: Command): void {
     .addOption(prOption())
     .option("--repair", "restore what drifted")
     .option("--no-sweep", "leave expired stacks and orphans")
-    .addOption(
-      new Option("--format <format>", "markdown suits a job's summary")
-        .choices(Object.keys(FORMATS))
-        .default("text")
-        .conflicts("json"),
-    )
+    .addOption(formatOption(FORMATS, "markdown suits a job's summary"))
     .option("--report-dir <folder>", "also write nightly.json, nightly.md and nightly.xml there")
     .addOption(unlockOption())
     .addOption(jsonOption())

@@ -1,13 +1,8 @@
 import type { Command } from "commander";
 import { ExitStatus, InputError } from "../../lib/model/errors";
-import {
-  interruption,
-  jsonOption,
-  printResult,
-  prOption,
-  unlockOption,
-  type StackFlags,
-} from "../command";
+import { jsonOption, prOption, unlockOption, type StackFlags } from "../command";
+import { printResult } from "../output";
+import { interruption } from "../signals";
 
 interface Flags extends StackFlags {
   dryRun?: boolean;

@@ -1,14 +1,9 @@
 import type { Command } from "commander";
 import type { HandedOver } from "../../lib/host/hand-over";
-import {
-  interruption,
-  jsonOption,
-  printResult,
-  table,
-  withUpOptions,
-  type UpFlags,
-} from "../command";
+import { jsonOption, withUpOptions, type UpFlags } from "../command";
 import type { Changes } from "../operations/up";
+import { printResult, table } from "../output";
+import { interruption } from "../signals";
 
 function counts({ changes }: Changes): string {
   const parts = Object.entries(changes).filter(([op]) => op !== "same");

@@ -3,7 +3,8 @@ import path from "node:path";
 import type { Command } from "commander";
 import { printable } from "../../lib/model/charts/source";
 import { InputError } from "../../lib/model/errors";
-import { jsonOption, printResult, setOption } from "../command";
+import { jsonOption, setOption } from "../command";
+import { printResult } from "../output";
 
 /** The file may be named by its stack, and need not be inside a project. */
 async function locate(given: string): Promise<{ file: string; project?: string }> {

@@ -3,7 +3,7 @@ import path from "node:path";
 import { Daemons } from "../../lib/host/daemons";
 import { listIfPresent, removeTree } from "../../lib/host/files";
 import { releasePorts } from "../../lib/host/ports";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { isKnownAbsent, removeStack } from "./backend";
 import { NoSuchStackError, runEngine, SAVE_ONLY_AT_END, type EngineOptions } from "./engine";
 import { removeGeneratedFile } from "./generated-files";

@@ -5,7 +5,7 @@ import type * as automation from "@pulumi/pulumi/automation";
 import { PulumiCommand } from "@pulumi/pulumi/automation/cmd";
 import { CommandError, ConcurrentUpdateError } from "@pulumi/pulumi/automation/errors";
 import { readRecord, writePrivateFile } from "../../lib/host/files";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { ExitStatus, ScalebedError } from "../../lib/model/errors";
 import { FAILURE_FILE, type Failure } from "../../stacks/failure";
 import { ensureConfigFile, NO_SUCH_STACK, pulumiVariables } from "./backend";

@@ -1,9 +1,9 @@
 import { readFile } from "node:fs/promises";
 import type { HandedOver } from "../../lib/host/hand-over";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { KubeClient } from "../../lib/kube/client";
 import { releaseGpus, resumeGpuUsers } from "../../lib/kube/gpu-release";
-import { NAMESPACE } from "../../lib/model/tenant/namespaces";
+import { NAMESPACE } from "../../lib/model/namespace";
 
 /** Runs `work` on each namespace that is the stack's: on a cluster of its own, all but the platform's. */
 async function inEachNamespace(

@@ -1,7 +1,7 @@
 import { ownContainers } from "../../lib/host/kind/containers";
 import { describeMissingImage, imageIds, loadImages } from "../../lib/host/kind/images";
 import { handlesOf, type KindHandle } from "../../lib/host/kind/record";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { InputError, refuseFaults, ScalebedError } from "../../lib/model/errors";
 import { isLoadableImage, LOADABLE_IMAGE_FORM, withTag } from "../../lib/model/kind/images";
 import { controlPlaneName } from "../../lib/model/kind/nodes";

@@ -4,7 +4,7 @@ import path from "node:path";
 import { readIfPresent, readRecord, writeRecord } from "../../lib/host/files";
 import { withLock } from "../../lib/host/lock";
 import { identify, isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { ScalebedError } from "../../lib/model/errors";
 import { cancelUpdate } from "./backend";
 import type { EngineOptions } from "./engine";

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import os from "node:os";
 import which from "which";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { ExitStatus, hasCode, InputError, messageOf } from "../../lib/model/errors";
 import type { Variables } from "./exports";
 import { beginSession, endSession, type SessionOptions } from "./session";

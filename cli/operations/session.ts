@@ -1,5 +1,5 @@
 // A stack that lives for one run of a test suite: what `scalebed run` and the vitest set-up share.
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
 import { defineStack } from "./definition";
 import { down } from "./down";

@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { say } from "../../lib/host/tools/progress";
+import { say } from "../../lib/host/say";
 import { milliseconds } from "../../lib/model/duration";
 import { ownVariables, presetVariables } from "../../lib/model/suites";
 import { llmdNamespaces } from "../../lib/model/suites/llm-d";

@@ -1,7 +1,7 @@
 import { KubeClient } from "../../lib/kube/client";
 import { refuseForeignObjects } from "../../lib/kube/ownership";
 import type { Owner } from "../../lib/model/marks";
-import { NAMESPACE } from "../../lib/model/tenant/namespaces";
+import { NAMESPACE } from "../../lib/model/namespace";
 import type { Lifecycle } from "./lifecycle";
 
 export interface NamespaceClaimSpec {

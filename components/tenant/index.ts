@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isStanding, type ClusterProfile } from "../../lib/model/cluster-profile";
 import { STANDS_ON } from "../../lib/model/dependents";
+import { kubeconfigWithToken } from "../../lib/model/kubeconfig/token";
 import { annotated } from "../../lib/model/manifest-edits";
 import { describeOwner, Mark } from "../../lib/model/marks";
-import { NAMESPACE } from "../../lib/model/tenant/namespaces";
+import { NAMESPACE } from "../../lib/model/namespace";
 import * as objects from "../../lib/model/tenant/objects";
-import { kubeconfigWithToken } from "../../lib/model/user-kubeconfig";
 import { Charts } from "../addons/charts";
 import { KedaDrain } from "../addons/keda/drain";
 import { inside, type Cluster } from "../clusters/cluster";

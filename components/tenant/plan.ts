@@ -5,8 +5,9 @@ import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import { faultsUnder, InputError, refuseFaults } from "../../lib/model/errors";
 import type { ServedKind } from "../../lib/model/kinds";
 import type { KubeObject } from "../../lib/model/kube-object";
+import { NAMESPACE } from "../../lib/model/namespace";
 import type { TenantSpec } from "../../lib/model/tenant/args";
-import { NAMESPACE, tenantNamespaces } from "../../lib/model/tenant/namespaces";
+import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
 import {
   clusterRoleNames,
   clusterScopedObjects,

@@ -3,7 +3,7 @@ import path from "node:path";
 import { KubeClient } from "../kube/client";
 import { waitUntil } from "../kube/wait";
 import { kubeconfigFileOf, type HostProcess } from "../model/host-process";
-import { renderKubeconfig } from "../model/kubeconfig";
+import { renderKubeconfig } from "../model/kubeconfig/write";
 import { Daemons } from "./daemons";
 import { writePrivateFile } from "./files";
 import { LEAN_HEAP } from "./local/processes";

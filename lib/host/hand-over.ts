@@ -2,6 +2,7 @@
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { StackOutputs } from "../model/outputs";
+import { mapValues } from "../model/records";
 import type { Suite } from "../model/suites/suite";
 import { listIfPresent, readIfPresent, readRecord, removeTree, writePrivateFile } from "./files";
 import { stackFolder } from "./folders";
@@ -22,15 +23,6 @@ const kubeconfigsFolder = (stack: string): string => path.join(stackFolder(stack
 /** The administrator's kubeconfig, or a tenant's. */
 export function kubeconfigFile(stack: string, tenant?: string): string {
   return path.join(kubeconfigsFolder(stack), tenant === undefined ? "admin" : `tenant-${tenant}`);
-}
-
-function mapValues<T>(
-  record: Record<string, T>,
-  change: (value: T, key: string) => T,
-): Record<string, T> {
-  return Object.fromEntries(
-    Object.entries(record).map(([key, value]) => [key, change(value, key)]),
-  );
 }
 
 /** The outputs with each kubeconfig replaced by what `replace` makes of it and of its file's name. */

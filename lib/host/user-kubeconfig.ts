@@ -5,16 +5,15 @@ import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { hasCode, InputError, messageOf } from "../model/errors";
 import type { KubeconfigSource } from "../model/existing-cluster";
+import { chooseContext, type Placed } from "../model/kubeconfig/contexts";
 import {
-  chooseContext,
   KUBECONFIG_LIMITS,
   parseKubeconfig,
-  singleContext,
   type ClusterEntry,
   type KubeconfigFile,
-  type Placed,
   type UserEntry,
-} from "../model/user-kubeconfig";
+} from "../model/kubeconfig/parse";
+import { singleContext } from "../model/kubeconfig/write";
 
 /** The only extension that changes how a client behaves: exec plugins are given it. */
 const EXEC_EXTENSION = "client.authentication.k8s.io/exec";

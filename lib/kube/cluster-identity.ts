@@ -1,5 +1,5 @@
 import { ScalebedError } from "../model/errors";
-import { NAMESPACE } from "../model/tenant/namespaces";
+import { NAMESPACE } from "../model/namespace";
 import type { KubeClient } from "./client";
 
 /** The UID of `kube-system`. It stays through new addresses and credentials, and no other cluster has it. */

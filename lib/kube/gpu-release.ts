@@ -1,8 +1,8 @@
 import { RELEASED, stopping, templateUsesGpus, usesGpus } from "../model/gpu-release";
 import { valueAt } from "../model/json";
 import { describeObject, type KubeObject } from "../model/kube-object";
+import { NAMESPACE } from "../model/namespace";
 import { POD, UNFINISHED_PODS, type Pod } from "../model/pod";
-import { NAMESPACE } from "../model/tenant/namespaces";
 import { refOf, type KubeClient, type ObjectRef } from "./client";
 import { hasStatus } from "./errors";
 import { waitUntil } from "./wait";

@@ -3,7 +3,7 @@ import { messageOf, ScalebedError } from "../model/errors";
 import { groupKind } from "../model/kinds";
 import { describeObject } from "../model/kube-object";
 import { obstacleOf, WORKLOAD_KINDS, type Obstacle, type Workload } from "../model/readiness";
-import type { LabelSelector } from "../model/selectors";
+import { selectorText } from "../model/selectors";
 import type { KubeClient, ObjectRef } from "./client";
 import { KubeError } from "./errors";
 import { explainPods, latestWarnings } from "./pod-trouble";
@@ -41,15 +41,6 @@ export function describeUnready(unready: readonly Unready[]): string {
         `${describeObject({ kind: target.kind, metadata: target })} ${reason}`,
     )
     .join("; ");
-}
-
-function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {
-  const expressions = matchExpressions.map(({ key, operator, values }) => {
-    if (operator === "Exists") return key;
-    if (operator === "DoesNotExist") return `!${key}`;
-    return `${key} ${operator.toLowerCase()} (${(values ?? []).join(",")})`;
-  });
-  return [...Object.entries(matchLabels).map((label) => label.join("=")), ...expressions].join(",");
 }
 
 async function explainWorkload(client: KubeClient, workload: Workload): Promise<string[]> {

@@ -2,7 +2,7 @@ import { dependentsOf } from "../model/dependents";
 import { messageOf, ScalebedError } from "../model/errors";
 import type { KubeObject } from "../model/kube-object";
 import { isOwnedBy, Mark, type Owner } from "../model/marks";
-import { NAMESPACE } from "../model/tenant/namespaces";
+import { NAMESPACE } from "../model/namespace";
 import { TENANT_LABEL } from "../model/tenant/objects";
 import { deadApiServices, describeOutage } from "./api-services";
 import { refOf, type KubeClient } from "./client";

@@ -1,6 +1,12 @@
 import { itemsOf, valueAt } from "./json";
 import { groupOf, type KubeObject, type Manifest } from "./kube-object";
 
+export const CRD = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+} as const;
+export const SECRET = { apiVersion: "v1", kind: "Secret" } as const;
+
 /** A kind that a cluster serves at one version. */
 export interface ServedKind {
   apiVersion: string;

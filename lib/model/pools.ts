@@ -1,5 +1,6 @@
 import { InputError } from "./errors";
 import { GPU_MODELS, gpuLabels, type GpuModel } from "./gpus";
+import { sortedEntries } from "./records";
 import { parseTaint, TAINT_FORM, tolerationFor, type Taint, type Toleration } from "./taints";
 
 export const POOL_LABEL = "scalebed.dev/pool";
@@ -98,11 +99,8 @@ export function resolvePool(name: string, args: PoolArgs): Pool {
   };
 }
 
-/** Pools in the order of their names, so that reordering a stack file changes nothing. */
 export function resolvePools(pools: Record<string, PoolArgs> = {}): Pool[] {
-  return Object.entries(pools)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, args]) => resolvePool(name, args));
+  return sortedEntries(pools).map(([name, args]) => resolvePool(name, args));
 }
 
 /**

@@ -1,4 +1,5 @@
 import { InputError } from "./errors";
+import { mapValues } from "./records";
 
 /** Resources as Kubernetes writes them, such as `{ cpu: "500m", memory: "1Gi" }`. */
 export type ResourceList = Record<string, string | number>;
@@ -45,13 +46,4 @@ export function fromMilli(milli: Record<string, number>): Amounts {
 
 export function amountsOf(list?: ResourceList): Amounts {
   return fromMilli(milliAmounts(list));
-}
-
-function mapValues<T>(
-  record: Record<string, T>,
-  change: (value: T, key: string) => number,
-): Record<string, number> {
-  return Object.fromEntries(
-    Object.entries(record).map(([key, value]) => [key, change(value, key)]),
-  );
 }

@@ -1,5 +1,6 @@
 import type { KubeObject, Manifest } from "./kube-object";
 
+export const SCALED_OBJECT = { apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" } as const;
 export const HPA = { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" } as const;
 
 const TRANSFER = "scaledobject.keda.sh/transfer-hpa-ownership";

@@ -56,3 +56,13 @@ export function matchesNode(selector: NodeSelector, name: string, labels: Labels
       matchesLabels({ matchExpressions: matchFields }, { "metadata.name": name }),
   );
 }
+
+/** The selector as kubectl and the API's queries take it. */
+export function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelSelector): string {
+  const expressions = matchExpressions.map(({ key, operator, values }) => {
+    if (operator === "Exists") return key;
+    if (operator === "DoesNotExist") return `!${key}`;
+    return `${key} ${operator.toLowerCase()} (${(values ?? []).join(",")})`;
+  });
+  return [...Object.entries(matchLabels).map((label) => label.join("=")), ...expressions].join(",");
+}

@@ -2,6 +2,8 @@ import type { Manifest } from "./kube-object";
 import type { Placement } from "./pools";
 import type { Toleration } from "./taints";
 
+export const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" } as const;
+
 interface Probe {
   initialDelaySeconds?: number;
   periodSeconds?: number;

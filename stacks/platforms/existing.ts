@@ -2,8 +2,7 @@ import { z } from "zod";
 import { existingClusterFaults } from "../../lib/model/existing-cluster";
 import { isServerName } from "../../lib/model/expected-server";
 import { machineSetKeys } from "../schema/openshift";
-import { flag, section, text, textThat } from "../schema/values";
-import { variableName } from "../schema/variables";
+import { flag, section, text, textThat, variableName } from "../schema/values";
 import type { Platform } from "./platform";
 
 export const existingSection = section({

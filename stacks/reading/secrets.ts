@@ -1,3 +1,4 @@
+import { literalPattern } from "../../lib/model/text";
 import { childrenOf, isBlock } from "./tree";
 
 /** What stands for an encrypted value in a spec that was read from a file. Pulumi shows the same. */
@@ -22,7 +23,7 @@ export function withoutSecrets(message: string, decrypted: unknown): string {
   const patterns = textsIn(decrypted)
     .filter((text) => text !== "" && message.toLowerCase().includes(text.toLowerCase()))
     .sort((a, b) => b.length - a.length)
-    .map((text) => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    .map(literalPattern);
   if (patterns.length === 0) return message;
   return message.replace(
     new RegExp(`(?<![a-z0-9])(${patterns.join("|")})(?![a-z0-9])`, "gi"),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { literalPattern } from "../../lib/model/text";
 import { PREFIX } from "../reading/config-keys";
 import { isOptional, keysOf } from "../reading/schema-shape";
 import { defaultOf } from "./rows";
@@ -52,9 +53,10 @@ export function stackJsonSchema(sections: z.ZodObject): Json {
 
 function anyCase(words: unknown[]): Json {
   const spell = (word: unknown): string =>
-    String(word)
-      .replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
-      .replace(/[a-z]/gi, (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`);
+    literalPattern(String(word)).replace(
+      /[a-z]/gi,
+      (letter) => `[${letter.toLowerCase()}${letter.toUpperCase()}]`,
+    );
   return { type: "string", pattern: `^(${words.map(spell).join("|")})$` };
 }
 

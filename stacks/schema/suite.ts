@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { DEFAULT_POOL_DETECTION, PRESETS } from "../../lib/model/suites/suite";
-import { duration, flag, oneOf, section, text, wholeNumber } from "./values";
-import { variableName } from "./variables";
+import { duration, flag, oneOf, section, text, variableName, wholeNumber } from "./values";
 
 const { wait, retries, interval } = DEFAULT_POOL_DETECTION;
 

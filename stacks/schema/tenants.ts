@@ -2,8 +2,17 @@ import { z } from "zod";
 import { isLabelKey } from "../../lib/model/names";
 import { chartsSection } from "./charts";
 import { scaledObjectsSection } from "./scaled-objects";
-import { dnsLabel, duration, labels, oneOf, section, text, textThat, wholeNumber } from "./values";
-import { variableName } from "./variables";
+import {
+  dnsLabel,
+  duration,
+  labels,
+  oneOf,
+  section,
+  text,
+  textThat,
+  variableName,
+  wholeNumber,
+} from "./values";
 
 const gpuCount = wholeNumber(0, 100_000);
 

@@ -140,3 +140,8 @@ export const sha256 = spelt(
 
 /** Keys that are passed on unchecked, such as a chart's values. */
 export const freeForm = z.record(z.string(), z.unknown());
+
+export const variableName = textThat(
+  (value) => /^[A-Za-z_]\w*$/.test(value),
+  "a variable's name, such as HF_TOKEN, with no $",
+);

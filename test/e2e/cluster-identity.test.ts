@@ -5,7 +5,7 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { refOf } from "../../lib/kube/client";
-import { singleContext } from "../../lib/model/user-kubeconfig";
+import { singleContext } from "../../lib/model/kubeconfig/write";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
 import { namespace } from "../support/shared-cluster";

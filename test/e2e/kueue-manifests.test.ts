@@ -5,9 +5,9 @@ import { MultiKueue, type MultiKueueArgs } from "../../components/addons/multiku
 import { frameworkCrds } from "../../lib/host/framework-crds";
 import { moduleManifests } from "../../lib/host/module-manifests";
 import { BUILT_IN_KINDS, kindsDefinedBy } from "../../lib/model/kinds";
+import { singleContext } from "../../lib/model/kubeconfig/write";
 import { apisOf, FRAMEWORK_NAMES } from "../../lib/model/kueue/frameworks";
 import { declare, mockCluster, objectsOf, profileWith } from "../support/mocks";
-import { singleContext } from "../../lib/model/user-kubeconfig";
 
 const kubeconfig = singleContext("mock", { server: "https://mock.invalid" }, { token: "admin" });
 const configIn = (configMap: any) => YAML.parse(configMap.data["controller_manager_config.yaml"]);

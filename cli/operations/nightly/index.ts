@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { readIfPresent, removeTree, writePrivateFile } from "../../../lib/host/files";
-import { say } from "../../../lib/host/tools/progress";
+import { say } from "../../../lib/host/say";
 import { KubeClient } from "../../../lib/kube/client";
 import { runCanary } from "../../../lib/kube/keda/canary";
 import type { Swept } from "../../../lib/kube/orphans";

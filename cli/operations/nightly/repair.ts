@@ -1,4 +1,4 @@
-import { say } from "../../../lib/host/tools/progress";
+import { say } from "../../../lib/host/say";
 import { refOf } from "../../../lib/kube/client";
 import { fieldManagerOf, withoutFields } from "../../../lib/model/drift";
 import { ScalebedError } from "../../../lib/model/errors";

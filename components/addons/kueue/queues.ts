@@ -4,7 +4,7 @@ import type { ClusterProfile } from "../../../lib/model/cluster-profile";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { queueObjects, type QueueLayout } from "../../../lib/model/kueue/queues";
 import { shortHash } from "../../../lib/model/names";
-import { NAMESPACE } from "../../../lib/model/tenant/namespaces";
+import { NAMESPACE } from "../../../lib/model/namespace";
 import { inside, type Cluster } from "../../clusters/cluster";
 import { ManagedResource } from "../../managed-resource";
 import { ObjectSet } from "../../object-set";

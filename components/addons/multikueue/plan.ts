@@ -21,8 +21,8 @@ import {
   type Wiring,
 } from "../../../lib/model/kueue/settings";
 import { hashedName } from "../../../lib/model/names";
+import { NAMESPACE } from "../../../lib/model/namespace";
 import type { ResourceList } from "../../../lib/model/quantity";
-import { NAMESPACE } from "../../../lib/model/tenant/namespaces";
 import { currentOwner } from "../../owner";
 import { planKueue, type KueuePlan } from "../kueue/plan";
 import { KueueQueues } from "../kueue/queues";

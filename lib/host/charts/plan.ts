@@ -16,7 +16,7 @@ import {
   sharedObjectFaults,
   type Claim,
 } from "../../model/charts/claims";
-import { isSystemNamespace, namespaceObjects, namespacesOf } from "../../model/charts/namespaces";
+import { namespaceObjects, namespacesOf } from "../../model/charts/namespaces";
 import type { ChartsPlan } from "../../model/charts/plan";
 import { releaseFaults } from "../../model/charts/rules";
 import { claimantOf } from "../../model/claimant";
@@ -25,6 +25,7 @@ import { refuseFaults, type Fault } from "../../model/errors";
 import { BUILT_IN_KINDS, isNamespace, kindsDefinedBy, type ServedKind } from "../../model/kinds";
 import { describeObject, type Manifest } from "../../model/kube-object";
 import { isOwnedBy, type Owner } from "../../model/marks";
+import { isSystemNamespace } from "../../model/namespace";
 import { loadReleases } from "./load";
 
 export interface PlanContext {

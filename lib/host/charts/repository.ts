@@ -2,6 +2,7 @@ import { FAILSAFE_SCHEMA, load, mergeTag } from "js-yaml";
 import { printable, spellingsOf } from "../../model/charts/source";
 import { InputError } from "../../model/errors";
 import { isRecord, itemsOf, valueAt } from "../../model/json";
+import { someOf } from "../../model/text";
 import { basicAuthorization, download, DownloadError } from "./download";
 import { pullChart } from "./oci";
 
@@ -41,7 +42,7 @@ export async function downloadFromRepository(
   const url = typeof location === "string" ? URL.parse(location, indexUrl.href) : null;
   if (!url) {
     const others = releases.length > 0 ? releases.map(versionOf) : Object.keys(entries);
-    const list = others.slice(0, 10).join(", ") + (others.length > 10 ? " and more" : "");
+    const list = someOf(others);
     throw new InputError(
       `${printable(indexUrl)} has no ${name} ${version}. It has ${list || "no charts"}.`,
     );

@@ -1,5 +1,5 @@
 import path from "node:path";
-import { renderKubeconfig } from "../../model/kubeconfig";
+import { renderKubeconfig } from "../../model/kubeconfig/write";
 import { writePrivateFile } from "../files";
 import { createAuthority, type KeyPair } from "../pki";
 import { ADMIN_KUBECONFIG } from "./processes";

@@ -1,7 +1,8 @@
 import path from "node:path";
+import { say } from "../say";
 import { MODULE_FILES, toolFor, type GoSource, type Source, type ToolRequest } from "./catalogue";
 import { locateProgram } from "./locate";
-import { roughly, say } from "./progress";
+import { roughly } from "./progress";
 import { installOnce, storeFolder } from "./store";
 
 export type { Program, ToolRequest } from "./catalogue";

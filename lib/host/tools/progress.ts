@@ -1,10 +1,7 @@
 import { formatDuration } from "../../model/duration";
+import { say } from "../say";
 
 const HEARTBEAT_MS = 60_000;
-
-export function say(line: string): void {
-  process.stderr.write(`${line}\n`);
-}
 
 export function roughly(seconds: number): string {
   return seconds < 60 ? "under a minute" : `about ${Math.round(seconds / 60)} min`;

@@ -5,8 +5,8 @@ import path from "node:path";
 import { removeTree } from "../files";
 import { cacheFolder, packageRoot } from "../folders";
 import { withLock } from "../lock";
+import { say } from "../say";
 import type { Source } from "./catalogue";
-import { say } from "./progress";
 
 export function goModuleFolder(module: string): string {
   return path.join(packageRoot(), "tools", "go", module);

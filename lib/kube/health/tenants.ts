@@ -2,7 +2,7 @@ import { claimantOf } from "../../model/claimant";
 import type { Finding } from "../../model/health";
 import { describeObject, type KubeObject } from "../../model/kube-object";
 import { isOwnedBy, type Owner } from "../../model/marks";
-import { NAMESPACE } from "../../model/tenant/namespaces";
+import { NAMESPACE } from "../../model/namespace";
 import {
   accessObjects,
   clusterScopedObjects,

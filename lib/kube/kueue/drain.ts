@@ -4,12 +4,12 @@ import { describeObject, type KubeObject } from "../../model/kube-object";
 import { ORIGIN_LABEL } from "../../model/kueue/link";
 import { CLUSTER_QUEUE } from "../../model/kueue/queues";
 import { KUEUE_API } from "../../model/kueue/settings";
+import { someOf } from "../../model/text";
 import { refOf, type Kind, type KubeClient } from "../client";
 import { waitUntil } from "../wait";
 
 const TIMEOUT_MS = 180_000;
 const HOLD = "HoldAndDrain";
-const MOST_NAMED = 10;
 
 /** What one manager has sent to a worker. */
 export interface Dispatched {
@@ -20,12 +20,6 @@ export interface Dispatched {
 interface ClusterQueue extends KubeObject {
   spec: { stopPolicy?: string };
   status?: { reservingWorkloads?: number };
-}
-
-function someOf(objects: readonly KubeObject[]): string {
-  const more = objects.length - MOST_NAMED;
-  const named = objects.slice(0, MOST_NAMED).map(describeObject).join(", ");
-  return more > 0 ? `${named} and ${more} more` : named;
 }
 
 async function listAll(
@@ -43,7 +37,9 @@ async function deleteDispatched(client: KubeClient, { origin, kinds }: Dispatche
     for (const object of left) {
       if (!object.metadata.deletionTimestamp) await client.delete(refOf(object));
     }
-    return left.length > 0 ? `finalizers hold ${someOf(left)}. Is Kueue running?` : undefined;
+    return left.length > 0
+      ? `finalizers hold ${someOf(left.map(describeObject))}. Is Kueue running?`
+      : undefined;
   };
   await waitUntil("the manager's workloads to leave the worker", obstacle, {
     timeoutMs: TIMEOUT_MS,
@@ -94,11 +90,11 @@ export async function refuseWhileKueueIsUsed(
     const staying = left.filter(({ metadata }) => !metadata.deletionTimestamp);
     if (staying.length > 0 && Date.now() >= refuseAfter) {
       throw new ScalebedError(
-        `Removing Kueue would delete what is not this stack's: ${someOf(staying)}. ` +
+        `Removing Kueue would delete what is not this stack's: ${someOf(staying.map(describeObject))}. ` +
           "Delete them, or the jobs that the Workloads belong to, and try again.",
       );
     }
-    return left.length > 0 ? `finalizers hold ${someOf(left)}` : undefined;
+    return left.length > 0 ? `finalizers hold ${someOf(left.map(describeObject))}` : undefined;
   };
   await waitUntil("Kueue's objects to go", obstacle, { timeoutMs: TIMEOUT_MS, intervalMs: 250 });
 }

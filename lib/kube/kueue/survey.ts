@@ -5,7 +5,7 @@ import type { KubeObject } from "../../model/kube-object";
 import { isLoopback } from "../../model/kueue/reach";
 import { KUEUE_GROUP } from "../../model/kueue/settings";
 import { isOwnedBy, type Owner } from "../../model/marks";
-import { parseKubeconfig } from "../../model/user-kubeconfig";
+import { parseKubeconfig } from "../../model/kubeconfig/parse";
 import { refOf, type KubeClient } from "../client";
 import { webhookObstacle } from "./readiness";
 

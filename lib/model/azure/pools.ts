@@ -1,6 +1,7 @@
 import { InputError, type Fault } from "../errors";
 import { GPU_MODELS } from "../gpus";
 import { resolvePool, type Pool, type PoolArgs } from "../pools";
+import { sortedEntries } from "../records";
 import {
   DEFAULT_VM_SIZE,
   findVmSize,
@@ -95,9 +96,6 @@ export function resolveAzurePool(name: string, args: AzurePoolArgs): AzurePool {
   };
 }
 
-/** Pools in the order of their names, so that reordering a stack file changes nothing. */
 export function resolveAzurePools(pools: Record<string, AzurePoolArgs> = {}): AzurePool[] {
-  return Object.entries(pools)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, args]) => resolveAzurePool(name, args));
+  return sortedEntries(pools).map(([name, args]) => resolveAzurePool(name, args));
 }

@@ -1,13 +1,6 @@
 import { isNamespace } from "../kinds";
 import type { Manifest } from "../kube-object";
 
-/** Whether the cluster makes the namespace itself. */
-export function isSystemNamespace(name: string, openShift = false): boolean {
-  return (
-    name === "default" || name.startsWith("kube-") || (openShift && /^openshift(-|$)/.test(name))
-  );
-}
-
 /** The namespaces that the objects are in, or are. */
 export function namespacesOf(objects: readonly Manifest[]): string[] {
   const names = objects.flatMap((object) =>

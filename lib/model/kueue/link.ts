@@ -1,7 +1,7 @@
 // What joins a manager to one worker: an account there, and its kubeconfig here.
 import type { Manifest } from "../kube-object";
-import { singleContext } from "../user-kubeconfig";
-import { currentEntries } from "./kubeconfigs";
+import { currentEntries } from "../kubeconfig/contexts";
+import { singleContext } from "../kubeconfig/write";
 import { workerRules, type Framework } from "./frameworks";
 import { KUEUE_API, KUEUE_NAMESPACE } from "./settings";
 

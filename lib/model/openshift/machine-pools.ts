@@ -1,6 +1,7 @@
 import { resolveAzurePool, vmSizeFaults, type AzurePool, type AzurePoolArgs } from "../azure/pools";
 import { tagFaults } from "../azure/tags";
 import { faultsUnder, refuseFaults, type Fault } from "../errors";
+import { sortedEntries } from "../records";
 
 /** A marketplace image from the same publisher and offer as that of the cluster's workers. */
 export interface MachineImage {
@@ -45,13 +46,10 @@ export function machinePoolFaults(pools: Record<string, MachinePoolArgs> = {}): 
   );
 }
 
-/** Pools in the order of their names, so that reordering a stack file changes nothing. */
 export function resolveMachinePools(pools: Record<string, MachinePoolArgs> = {}): MachinePool[] {
   refuseFaults(machinePoolFaults(pools));
-  return Object.entries(pools)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([name, args]) => ({
-      ...resolveAzurePool(name, args),
-      ...(args.image && { image: args.image }),
-    }));
+  return sortedEntries(pools).map(([name, args]) => ({
+    ...resolveAzurePool(name, args),
+    ...(args.image && { image: args.image }),
+  }));
 }

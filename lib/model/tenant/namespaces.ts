@@ -1,7 +1,6 @@
 import { hashedName } from "../names";
+import { sortedEntries } from "../records";
 import type { TenantSpec } from "./args";
-
-export const NAMESPACE = { apiVersion: "v1", kind: "Namespace" } as const;
 
 export const PR_PLACEHOLDER = "{pr}";
 
@@ -28,9 +27,9 @@ export function tenantNamespaces(
   pr?: number,
 ): TenantNamespaces {
   const given = Object.keys(namespaces).length > 0 ? namespaces : { [tenant]: tenant };
-  const named = Object.entries(given)
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .map(([key, template]) => [key, namespaceName(template, pr)] as const);
+  const named = sortedEntries(given).map(
+    ([key, template]) => [key, namespaceName(template, pr)] as const,
+  );
   const [, home = tenant] = named.find(([key]) => key === tenant) ?? named[0] ?? [];
   return { byKey: Object.fromEntries(named), home };
 }

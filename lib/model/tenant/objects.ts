@@ -1,9 +1,10 @@
 // The Kubernetes objects of a tenant, as plain data.
 import { GPU_FAMILIES } from "../gpus";
 import type { Manifest } from "../kube-object";
+import { NAMESPACE } from "../namespace";
 import { uniqueRbacName } from "../rbac/names";
 import type { PolicyRule, Subject, TenantSpec } from "./args";
-import { NAMESPACE, type TenantNamespaces } from "./namespaces";
+import type { TenantNamespaces } from "./namespaces";
 
 export const TENANT_LABEL = "scalebed.dev/tenant";
 export const TENANT_ACCOUNT = "scalebed-tenant";

@@ -4,8 +4,8 @@ import { MultiKueue, type MultiKueuePlan } from "../../../components/addons/mult
 import { routesTo, sameClusterFaults } from "../../../components/addons/multikueue/routes";
 import { KindCluster } from "../../../components/clusters/kind";
 import { foreignKueue } from "../../../lib/kube/kueue/survey";
+import { singleContext } from "../../../lib/model/kubeconfig/write";
 import { accountObjects, accountToken } from "../../../lib/model/kueue/link";
-import { singleContext } from "../../../lib/model/user-kubeconfig";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { declare, mockCluster, objectsOf, profileWith } from "../../support/mocks";
 

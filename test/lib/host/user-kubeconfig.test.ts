@@ -6,7 +6,8 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import YAML from "yaml";
 import { readUserKubeconfig } from "../../../lib/host/user-kubeconfig";
 import { InputError } from "../../../lib/model/errors";
-import { kubeconfigWithToken, parseKubeconfig } from "../../../lib/model/user-kubeconfig";
+import { parseKubeconfig } from "../../../lib/model/kubeconfig/parse";
+import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/token";
 
 let root: string;
 beforeEach(async () => {

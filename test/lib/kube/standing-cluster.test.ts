@@ -12,9 +12,9 @@ import { autoscalerFinding } from "../../../lib/kube/health/pools";
 import { foreignKedaObjects } from "../../../lib/kube/keda/objects";
 import { decideKeda, readKedaState } from "../../../lib/kube/keda/state";
 import { clearToDestroyCluster, clearToLeaveCluster } from "../../../lib/kube/teardown";
+import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/token";
 import { withMarks } from "../../../lib/model/marks";
 import { resolvePools, summarisePools } from "../../../lib/model/pools";
-import { kubeconfigWithToken } from "../../../lib/model/user-kubeconfig";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { addGpuNode, eventually, gpuPod, namespace } from "../../support/shared-cluster";
 

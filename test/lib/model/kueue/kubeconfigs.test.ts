@@ -1,10 +1,7 @@
 import { expect, test } from "vitest";
-import {
-  currentEntries,
-  mergedKubeconfig,
-  suiteNames,
-} from "../../../../lib/model/kueue/kubeconfigs";
-import { singleContext } from "../../../../lib/model/user-kubeconfig";
+import { currentEntries } from "../../../../lib/model/kubeconfig/contexts";
+import { singleContext } from "../../../../lib/model/kubeconfig/write";
+import { mergedKubeconfig, suiteNames } from "../../../../lib/model/kueue/kubeconfigs";
 
 function merge(contexts: string[]) {
   const names = suiteNames(

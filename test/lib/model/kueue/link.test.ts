@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
+import { singleContext } from "../../../../lib/model/kubeconfig/write";
 import { linkKubeconfig } from "../../../../lib/model/kueue/link";
-import { singleContext } from "../../../../lib/model/user-kubeconfig";
 
 const token = { token: btoa("the-token"), "ca.crt": "Y2x1c3Rlcg==" };
 const exec = { apiVersion: "client.authentication.k8s.io/v1", command: "kubelogin" };

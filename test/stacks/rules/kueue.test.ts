@@ -1,7 +1,6 @@
 import { expect, test } from "vitest";
-import { kueueTools } from "../../stacks/kueue-rules";
-import { parseStack } from "../../stacks/parse";
-import { faultsOf } from "../support/faults";
+import { parseStack } from "../../../stacks/parse";
+import { faultsOf } from "../../support/faults";
 
 const CLUSTERS: Record<string, object> = {
   local: { platform: "local" },
@@ -72,11 +71,4 @@ test.each([
   [{ ...pair("local", "existing"), pr: 7 }, /never takes over a cluster that others share/],
 ])("refuses %j", (sections, message) => {
   expect(faults(sections)).toEqual([expect.stringMatching(message)]);
-});
-
-test("Kueue is built only where pods execute nothing", () => {
-  expect(kueueTools(parseStack(pair("kind", "kind")))).not.toContain("kueue");
-  expect(kueueTools(parseStack(pair("local", "kind")))).toEqual(
-    expect.arrayContaining(["kueue", "kind"]),
-  );
 });

@@ -1,7 +1,7 @@
-import { releaseFaults } from "../lib/model/charts/rules";
-import { faultsUnder, type Fault } from "../lib/model/errors";
-import { sharedNamespaceFaults, tenantFaults } from "../lib/model/tenant/rules";
-import type { StackSpec } from "./schema";
+import { releaseFaults } from "../../lib/model/charts/rules";
+import { faultsUnder, type Fault } from "../../lib/model/errors";
+import { sharedNamespaceFaults, tenantFaults } from "../../lib/model/tenant/rules";
+import type { StackSpec } from "../schema";
 
 /** Paths start at a tenant's name. */
 export function tenantsSectionFaults({ tenants, keda, pr }: StackSpec): Fault[] {

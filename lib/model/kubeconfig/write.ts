@@ -13,7 +13,33 @@ export interface KubeconfigParts {
 
 const base64 = (text: string): string => Buffer.from(text).toString("base64");
 
-/** A self-contained kubeconfig with one context. JSON is YAML too, and needs no quoting rules. */
+interface Entries {
+  clusters: object[];
+  users: object[];
+  contexts: object[];
+}
+
+/** JSON is YAML too, and needs no quoting rules. */
+export function kubeconfigText(current: string | undefined, entries: Entries): string {
+  const config = { apiVersion: "v1", kind: "Config", "current-context": current, ...entries };
+  return `${JSON.stringify(config, (_, value: unknown) => value ?? undefined, 2)}\n`;
+}
+
+/** A kubeconfig with one context, whose cluster and user have its name. */
+export function singleContext(
+  name: string,
+  cluster: object,
+  user: object,
+  namespace?: string,
+): string {
+  return kubeconfigText(name, {
+    clusters: [{ name, cluster }],
+    users: [{ name, user }],
+    contexts: [{ name, context: { cluster: name, user: name, namespace } }],
+  });
+}
+
+/** A self-contained kubeconfig with one context. */
 export function renderKubeconfig(parts: KubeconfigParts): string {
   const { name, server, certificateAuthority, credentials, namespace } = parts;
   const cluster = {
@@ -27,13 +53,5 @@ export function renderKubeconfig(parts: KubeconfigParts): string {
           "client-certificate-data": base64(credentials.certificate),
           "client-key-data": base64(credentials.key),
         };
-  const kubeconfig = {
-    apiVersion: "v1",
-    kind: "Config",
-    "current-context": name,
-    clusters: [{ name, cluster }],
-    users: [{ name, user }],
-    contexts: [{ name, context: { cluster: name, user: name, namespace } }],
-  };
-  return `${JSON.stringify(kubeconfig, undefined, 2)}\n`;
+  return singleContext(name, cluster, user, namespace);
 }

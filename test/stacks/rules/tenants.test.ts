@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseStack } from "../../stacks/parse";
+import { parseStack } from "../../../stacks/parse";
 
 const withTenants = (tenants: object) => () =>
   parseStack({ cluster: { platform: "local" }, tenants });

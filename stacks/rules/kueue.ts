@@ -1,22 +1,13 @@
 // What can be said of `scalebed:kueue` with no I/O.
-import type { ToolRequest } from "../lib/host/tools";
-import { faultsUnder, type Fault } from "../lib/model/errors";
-import { whyUnreachable, type Site } from "../lib/model/kueue/reach";
-import { KUEUE_NAMESPACE, kueueFaults } from "../lib/model/kueue/settings";
-import { tenantNamespaces } from "../lib/model/tenant/namespaces";
-import { platformOf, type ClusterSection } from "./platforms";
-import type { StackSpec } from "./schema";
-import type { KueueSection } from "./schema/kueue";
+import { faultsUnder, type Fault } from "../../lib/model/errors";
+import { whyUnreachable, type Site } from "../../lib/model/kueue/reach";
+import { KUEUE_NAMESPACE, kueueFaults } from "../../lib/model/kueue/settings";
+import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
+import { platformOf, type ClusterSection } from "../platforms";
+import type { StackSpec } from "../schema";
+import type { KueueSection } from "../schema/kueue";
 
 type Worker = KueueSection["workers"][string];
-
-/** The stack's own cluster, and its workers'. */
-export function clustersOf({
-  cluster,
-  kueue,
-}: Pick<StackSpec, "cluster" | "kueue">): ClusterSection[] {
-  return [cluster, ...Object.values(kueue?.workers ?? {}).map((worker) => worker.cluster)];
-}
 
 /** Undefined for a cluster that is already there: planning finds out where that is. */
 function siteOf(cluster: ClusterSection): Site | undefined {
@@ -141,12 +132,4 @@ export function kueueWarnings({ kueue }: StackSpec): string[] {
   return Object.entries(kueue?.workers ?? {}).flatMap(([name, { cluster }]) =>
     (platformOf(cluster).warnings?.(cluster) ?? []).map((warning) => `Worker ${name}: ${warning}`),
   );
-}
-
-export function kueueTools(spec: StackSpec): ToolRequest[] {
-  if (!spec.kueue) return [];
-  return clustersOf(spec).flatMap((cluster) => {
-    const platform = platformOf(cluster);
-    return [...platform.tools(cluster), ...(platform.addonsOnHost ? (["kueue"] as const) : [])];
-  });
 }

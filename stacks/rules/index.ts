@@ -1,12 +1,12 @@
-import { releaseFaults } from "../lib/model/charts/rules";
-import { faultsUnder, type Fault } from "../lib/model/errors";
+import { releaseFaults } from "../../lib/model/charts/rules";
+import { faultsUnder, type Fault } from "../../lib/model/errors";
 import { kedaSectionFaults, kedaWarnings, kedaWithDefaults } from "./keda";
-import { kueueSectionFaults, kueueWarnings } from "./kueue-rules";
-import { platformOf } from "./platforms";
+import { kueueSectionFaults, kueueWarnings } from "./kueue";
+import { platformOf } from "../platforms";
 import { scaledObjectFaults } from "./scaled-objects";
-import type { StackSpec } from "./schema";
+import type { StackSpec } from "../schema";
 import { suiteFaults } from "./suite";
-import { tenantsSectionFaults } from "./tenant-rules";
+import { tenantsSectionFaults } from "./tenants";
 
 /** Rules that span keys. They need no I/O, so `validate` applies them too. Paths start at a section. */
 export function stackFaults(spec: StackSpec): Fault[] {

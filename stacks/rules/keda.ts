@@ -1,15 +1,13 @@
-import type { ToolRequest } from "../lib/host/tools";
-import type { Fault } from "../lib/model/errors";
+import type { Fault } from "../../lib/model/errors";
 import {
   DEFAULT_KEDA_NAMESPACE,
   KEDA_MODULE_VERSION,
   unsupportedPair,
-} from "../lib/model/keda/versions";
-import { KEDA_PROGRAMS } from "../lib/model/keda/host-processes";
-import { kedaFaults, NO_KEDA_YET, NO_OLM } from "../lib/model/keda/settings";
-import { platformOf } from "./platforms";
-import type { StackSpec } from "./schema";
-import type { KedaSection } from "./schema/keda";
+} from "../../lib/model/keda/versions";
+import { kedaFaults, NO_KEDA_YET, NO_OLM } from "../../lib/model/keda/settings";
+import { platformOf } from "../platforms";
+import type { StackSpec } from "../schema";
+import type { KedaSection } from "../schema/keda";
 
 type Sections = Pick<StackSpec, "cluster" | "keda">;
 
@@ -45,12 +43,4 @@ export function kedaWarnings({ cluster, keda }: Sections): string[] {
   const warning =
     keda.mode !== "none" && keda.version && kubernetes && unsupportedPair(keda.version, kubernetes);
   return warning ? [warning] : [];
-}
-
-export function kedaTools({ cluster, keda }: Sections): ToolRequest[] {
-  if (keda.mode === "none" || keda.mode === "existing") return [];
-  return [
-    ...(platformOf(cluster).addonsOnHost ? KEDA_PROGRAMS : []),
-    ...(keda.source === "chart" ? (["helm"] as const) : []),
-  ];
 }
