@@ -2,7 +2,10 @@ import { randomUUID } from "node:crypto";
 import { refOf, type KubeClient } from "../lib/kube/client";
 import { waitUntil } from "../lib/kube/wait";
 import type { KubeObject } from "../lib/model/kube-object";
+import { NAMESPACE } from "../lib/model/namespace";
+import { NODE } from "../lib/model/node";
 import { POOL_LABEL, type PoolSummary } from "../lib/model/pools";
+import { DEPLOYMENT } from "../lib/model/workloads";
 import { serveQueue } from "./queue";
 import { APP, gpuWorkload } from "./workload";
 
@@ -19,8 +22,8 @@ interface Deployment extends KubeObject {
 
 async function count(client: KubeClient, namespace: string, pool: string): Promise<Counts> {
   const [deployment, nodes] = await Promise.all([
-    client.get<Deployment>({ apiVersion: "apps/v1", kind: "Deployment", namespace, name: APP }),
-    client.list({ apiVersion: "v1", kind: "Node", labelSelector: `${POOL_LABEL}=${pool}` }),
+    client.get<Deployment>({ ...DEPLOYMENT, namespace, name: APP }),
+    client.list({ ...NODE, labelSelector: `${POOL_LABEL}=${pool}` }),
   ]);
   return {
     replicas: deployment?.spec.replicas ?? 0,
@@ -54,8 +57,7 @@ export async function scaleFromZero(
 
   const queue = await serveQueue();
   const home = await client.create({
-    apiVersion: "v1",
-    kind: "Namespace",
+    ...NAMESPACE,
     metadata: { name: namespace },
   });
   try {

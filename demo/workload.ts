@@ -1,5 +1,7 @@
 import type { Manifest } from "../lib/model/kube-object";
 import type { PoolSummary } from "../lib/model/pools";
+import { SCALED_OBJECT } from "../lib/model/scaled-objects";
+import { DEPLOYMENT } from "../lib/model/workloads";
 
 export const APP = "model-server";
 
@@ -14,8 +16,7 @@ export function gpuWorkload(namespace: string, pool: PoolSummary, queueUrl: stri
   };
   return [
     {
-      apiVersion: "apps/v1",
-      kind: "Deployment",
+      ...DEPLOYMENT,
       metadata,
       spec: {
         replicas: 0,
@@ -31,8 +32,7 @@ export function gpuWorkload(namespace: string, pool: PoolSummary, queueUrl: stri
       },
     },
     {
-      apiVersion: "keda.sh/v1alpha1",
-      kind: "ScaledObject",
+      ...SCALED_OBJECT,
       metadata,
       spec: {
         scaleTargetRef: { name: APP },

@@ -1,15 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { AroCredentials } from "../lib/model/azure/aro";
 import { refuseFaults, type Fault } from "../lib/model/errors";
+import { isSecretKey } from "./config";
 import type { OpenShiftSection } from "./platforms/openshift";
 import type { ValueSource } from "./schema/sources";
 
-// The SDK exports this function, but leaves it out of its types.
-const runtime = pulumi.runtime as unknown as { isConfigSecret(key: string): boolean };
-
 function valueOf({ fromEnv, fromSecret = "" }: ValueSource): string | undefined {
   if (fromEnv !== undefined) return process.env[fromEnv];
-  return runtime.isConfigSecret(fromSecret) ? pulumi.runtime.getConfig(fromSecret) : undefined;
+  return isSecretKey(fromSecret) ? pulumi.runtime.getConfig(fromSecret) : undefined;
 }
 
 function whyMissing({ fromEnv, fromSecret = "" }: ValueSource): string {

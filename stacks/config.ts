@@ -28,7 +28,12 @@ export function readStackConfig(): StackSpec {
  * value it is, so what is made from such a section must be marked secret as a whole.
  */
 export function secretSections(): SectionName[] {
+  return stackSchema.keyof().options.filter((name) => isSecretKey(PREFIX + name));
+}
+
+export function isSecretKey(key: string): boolean {
   // The SDK exports this function, but leaves it out of its types.
-  const runtime = pulumi.runtime as unknown as { isConfigSecret(key: string): boolean };
-  return stackSchema.keyof().options.filter((name) => runtime.isConfigSecret(PREFIX + name));
+  return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(
+    key,
+  );
 }

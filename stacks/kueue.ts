@@ -3,7 +3,7 @@ import { MultiKueue, type MultiKueuePlan } from "../components/addons/multikueue
 import type { Cluster } from "../components/clusters/cluster";
 import type { Inputs } from "../components/managed-resource";
 import { isStanding, type ClusterProfile } from "../lib/model/cluster-profile";
-import { faultsUnder, InputError, messageOf, ScalebedError } from "../lib/model/errors";
+import { errorUnder, faultsUnder, InputError, messageOf, ScalebedError } from "../lib/model/errors";
 import { groupKind, kindsDefinedBy, type ServedKind } from "../lib/model/kinds";
 import { QUEUE } from "../lib/model/kueue/queues";
 import { KUEUE_NAMESPACE } from "../lib/model/kueue/settings";
@@ -131,9 +131,7 @@ export async function planStackKueue(
     workers: mapValues(clusters, ({ profile }, name) => ({ ...section.workers[name], profile })),
     secretConfig: secretSections().includes("kueue"),
   }).catch((error: unknown) => {
-    throw error instanceof InputError
-      ? new InputError(faultsUnder([`${PREFIX}kueue`], error.faults))
-      : error;
+    throw errorUnder([`${PREFIX}kueue`], error);
   });
   const { release, frameworkCrds } = plan.kueue;
   return {

@@ -1,6 +1,7 @@
 // A stack's settings as the command line reads them: from the file, without Pulumi.
 import { stringify } from "yaml";
 import { InputError, type Fault } from "../lib/model/errors";
+import { valueAt } from "../lib/model/json";
 import { checkStack } from "./parse";
 import { NAMESPACE, ourConfig, PREFIX } from "./reading/config-keys";
 import { decodeText, FORBIDDEN, readBytes } from "./reading/file-text";
@@ -10,7 +11,7 @@ import { Locator } from "./reading/locator";
 import { applyOverride, parseOverride, type Override } from "./reading/overrides";
 import { refusal, warningText } from "./reading/report";
 import { holdsEncrypted } from "./reading/secrets";
-import { valueAt, type Block } from "./reading/tree";
+import type { Block } from "./reading/tree";
 import { visible } from "./reading/wording";
 import { YamlValues, type Respelt } from "./reading/yaml-values";
 import { stackWarnings } from "./rules";
@@ -114,7 +115,7 @@ function respellingWarnings(
 ): Fault[] {
   const [key = "", ...rest] = locator.inConfig(path);
   if (!String(key).startsWith(PREFIX) || locator.isOverridden([key, ...rest])) return [];
-  const result = valueAt(spec, [String(key).slice(PREFIX.length), ...rest]);
+  const result = valueAt(spec, String(key).slice(PREFIX.length), ...rest);
   if (result === source || result === undefined || typeof result === "boolean") return [];
   const message = `YAML reads ${source} as ${String(value)}. To keep it as typed, put it in quotes.`;
   return [{ path: [key, ...rest], message }];

@@ -10,7 +10,7 @@ import type { Stack } from "./stack";
 import { managedResource, outputsOf, revealed } from "./state";
 
 /** Writes the hand-over's files anew from the backend's state. Undefined when the stack is not up. */
-export async function fetchHandOver(stack: Stack): Promise<HandedOver | undefined> {
+async function fetchHandOver(stack: Stack): Promise<HandedOver | undefined> {
   const { exportState } = await import("./backend");
   const state = await exportState(stack, { showSecrets: true });
   const stored = revealed(managedResource(state, "HandOver")?.outputs?.spec) as

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { groupKind, isCrd } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
+import { NAMESPACE } from "../../lib/model/namespace";
 import { WORKLOAD_KINDS } from "../../lib/model/readiness";
 import type { DeclaredObject } from "../object-set";
 
@@ -12,7 +13,10 @@ const AWAITED_KINDS = [
   "Ingress.networking.k8s.io",
 ];
 
-function annotated(object: DeclaredObject, annotations: Record<string, string>): DeclaredObject {
+function withDefaultAnnotations(
+  object: DeclaredObject,
+  annotations: Record<string, string>,
+): DeclaredObject {
   const { metadata } = object;
   return {
     ...object,
@@ -23,10 +27,13 @@ function annotated(object: DeclaredObject, annotations: Record<string, string>):
 /** Leaves waiting to our readiness resource, which keeps to the release's time-out and says why. */
 export function unawaited(object: DeclaredObject): DeclaredObject {
   const skip = { "pulumi.com/skipAwait": "true" };
-  if (AWAITED_KINDS.includes(groupKind(object))) return annotated(object, skip);
+  if (AWAITED_KINDS.includes(groupKind(object))) return withDefaultAnnotations(object, skip);
   if (!WORKLOAD_KINDS.includes(groupKind(object))) return object;
   // The provider then waits for no deletion either, so the name must be free at once for a replacement.
-  return annotated(object, { ...skip, "pulumi.com/deletionPropagationPolicy": "background" });
+  return withDefaultAnnotations(object, {
+    ...skip,
+    "pulumi.com/deletionPropagationPolicy": "background",
+  });
 }
 
 function secretValues(record: Record<string, unknown> = {}): Record<string, pulumi.Output<string>> {
@@ -54,6 +61,6 @@ export function ownedByNamespace(
   uid: pulumi.Input<string>,
 ): DeclaredObject {
   if (object.metadata.namespace !== undefined || isCrd(object)) return object;
-  const ownerReferences = [{ apiVersion: "v1", kind: "Namespace", name, uid }];
+  const ownerReferences = [{ ...NAMESPACE, name, uid }];
   return { ...object, metadata: { ...object.metadata, ownerReferences } };
 }

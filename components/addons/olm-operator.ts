@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { OPERATOR_GROUP } from "../../lib/kube/openshift/olm";
 import type { Subscribed } from "../../lib/kube/openshift/subscribe";
+import { NAMESPACE } from "../../lib/model/namespace";
 import type { OperatorPlan } from "../../lib/model/openshift/operators";
 import { inside, type Cluster } from "../clusters/cluster";
 import { ManagedResource } from "../managed-resource";
@@ -21,7 +22,7 @@ export interface OlmOperatorArgs {
 /** The namespace and its OperatorGroup, as far as they are ours. */
 function homeOf({ plan, namespaceAnnotations: annotations }: OlmOperatorArgs): DeclaredObject[] {
   const { operator, namespace, declares } = plan;
-  const home = { apiVersion: "v1", kind: "Namespace", metadata: { name: namespace, annotations } };
+  const home = { ...NAMESPACE, metadata: { name: namespace, annotations } };
   const group = {
     ...OPERATOR_GROUP,
     metadata: { name: namespace, namespace },

@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { CLIENT_ID_ANNOTATION } from "../../lib/model/azure/aks-addons";
 import type { Manifest } from "../../lib/model/kube-object";
+import { isSystemNamespace, NAMESPACE } from "../../lib/model/namespace";
 import type { Cluster } from "../clusters/cluster";
 import { ObjectSet, type DeclaredObject } from "../object-set";
 import type { AksScope } from "./agent-pools";
@@ -51,8 +52,8 @@ export function declareAutoscaler(
   const objects = scope.plan.addons.autoscaler.map((object) =>
     withClientId(object, serviceAccount, identity.output.clientId),
   );
-  if (namespace !== "default" && !namespace.startsWith("kube-")) {
-    objects.push({ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } });
+  if (!isSystemNamespace(namespace)) {
+    objects.push({ ...NAMESPACE, metadata: { name: namespace } });
   }
   return declareAddon(scope, {
     name: "autoscaler",

@@ -1,5 +1,5 @@
 import { getManagedCluster } from "@pulumi/azure-native/containerservice";
-import { renderChart, type ChartRef } from "../../lib/host/charts";
+import { renderChart } from "../../lib/host/charts/render";
 import {
   aksProfile,
   resolveAks,
@@ -17,6 +17,7 @@ import {
 import { aksChangeFaults, aksDemands, type LiveAks } from "../../lib/model/azure/aks-changes";
 import { aksFaults } from "../../lib/model/azure/aks-rules";
 import { foreignClusterFaults } from "../../lib/model/azure/live-cluster";
+import type { ChartRef } from "../../lib/model/charts/source";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import { faultsUnder, refuseFaults } from "../../lib/model/errors";
 import { mergeValues } from "../../lib/model/json-merge";

@@ -1,5 +1,5 @@
 import type { Manifest } from "../../lib/model/kube-object";
-import { clusterAutoscaler, isAutoscaled } from "../../lib/model/openshift/autoscalers";
+import { clusterAutoscaler } from "../../lib/model/openshift/autoscalers";
 import {
   allGpuOperators,
   GPU_OPERATOR_VERSION,
@@ -11,7 +11,7 @@ import {
   type MachinePoolArgs,
 } from "../../lib/model/openshift/machine-pools";
 import type { Worker } from "../../lib/model/openshift/machine-sets";
-import { DEFAULT_SCALE_DOWN_AFTER } from "../../lib/model/pools";
+import { DEFAULT_SCALE_DOWN_AFTER, isElastic } from "../../lib/model/pools";
 import { currentOwner } from "../owner";
 
 export interface MachineSetPoolsArgs {
@@ -44,7 +44,7 @@ export function planForNewCluster(args: MachineSetPoolsArgs): MachineSetPoolsPla
   const pools = resolveMachinePools(args.pools);
   return {
     pools,
-    ...(pools.some(isAutoscaled) && {
+    ...(pools.some(isElastic) && {
       clusterAutoscaler: clusterAutoscaler(pools, scaleDownAfter),
     }),
     gpuOperators: pools.some(({ gpu }) => gpu)

@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
-import { isAutoscaled, machineAutoscaler } from "../../lib/model/openshift/autoscalers";
+import { machineAutoscaler } from "../../lib/model/openshift/autoscalers";
 import { clusterPolicy, nodeFeatureDiscovery } from "../../lib/model/openshift/gpu-operators";
 import type { MachinePool } from "../../lib/model/openshift/machine-pools";
 import {
@@ -11,6 +11,7 @@ import {
   machineTemplate,
   type Worker,
 } from "../../lib/model/openshift/machine-sets";
+import { isElastic } from "../../lib/model/pools";
 import { OlmOperator } from "../addons/olm-operator";
 import { ManagedResource } from "../managed-resource";
 import { ObjectSet, type DeclaredObject } from "../object-set";
@@ -108,9 +109,7 @@ function declareMachines(
     options,
   ).resources;
 
-  const scalers = pools
-    .filter(isAutoscaled)
-    .map((pool) => machineAutoscaler(setNameOf(pool), pool));
+  const scalers = pools.filter(isElastic).map((pool) => machineAutoscaler(setNameOf(pool), pool));
   const autoscalers = new ObjectSet(
     `${name}-autoscalers`,
     { cluster, objects: clusterAutoscaler ? [clusterAutoscaler, ...scalers] : scalers },

@@ -1,5 +1,6 @@
 import { KubeClient } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
+import { SECRET } from "../../lib/model/kinds";
 import type { KubeObject } from "../../lib/model/kube-object";
 import type { Lifecycle } from "./lifecycle";
 
@@ -13,7 +14,7 @@ export interface AccountTokenSpec {
 export const lifecycle: Lifecycle<AccountTokenSpec, { token: string }> = {
   async create({ kubeconfig, secret: { namespace, name } }) {
     const client = new KubeClient(kubeconfig);
-    const ref = { apiVersion: "v1", kind: "Secret", namespace, name };
+    const ref = { ...SECRET, namespace, name };
     let token = "";
     const obstacle = async (): Promise<string | undefined> => {
       const secret = await client.get<KubeObject & { data?: { token?: string } }>(ref);

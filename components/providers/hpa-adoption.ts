@@ -1,7 +1,7 @@
 import { KubeClient } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
 import { conditionOf, type ConditionedObject } from "../../lib/model/kube-object";
-import { HPA, scalerOf } from "../../lib/model/scaled-objects";
+import { HPA, SCALED_OBJECT, scalerOf } from "../../lib/model/scaled-objects";
 import type { Lifecycle } from "./lifecycle";
 
 export interface HpaAdoptionSpec {
@@ -19,8 +19,7 @@ export const lifecycle: Lifecycle<HpaAdoptionSpec> = {
       const live = await client.get({ ...HPA, namespace, name: hpa });
       if (live && scalerOf(live) === name) return undefined;
       const scaler = await client.get<ConditionedObject>({
-        apiVersion: "keda.sh/v1alpha1",
-        kind: "ScaledObject",
+        ...SCALED_OBJECT,
         namespace,
         name,
       });

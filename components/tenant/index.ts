@@ -1,6 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isStanding, type ClusterProfile } from "../../lib/model/cluster-profile";
 import { STANDS_ON } from "../../lib/model/dependents";
+import { SECRET } from "../../lib/model/kinds";
 import { kubeconfigWithToken } from "../../lib/model/kubeconfig/token";
 import { annotated } from "../../lib/model/manifest-edits";
 import { describeOwner, Mark } from "../../lib/model/marks";
@@ -83,8 +84,7 @@ function secretObjects(site: Site, dependsOn: Dependencies): DeclaredObject[] {
   return Object.entries(plan.secrets).flatMap(([name, secret]) => {
     const content = secretContent(`${site.name}:${name}`, secret, cluster, { parent, dependsOn });
     return Object.values(plan.namespaces.byKey).map((namespace) => ({
-      apiVersion: "v1",
-      kind: "Secret",
+      ...SECRET,
       metadata: { name, namespace },
       ...content,
     }));

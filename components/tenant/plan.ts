@@ -2,7 +2,7 @@ import { KubeClient } from "../../lib/kube/client";
 import { refuseForeignObjects } from "../../lib/kube/ownership";
 import { waitUntil } from "../../lib/kube/wait";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
-import { faultsUnder, InputError, refuseFaults } from "../../lib/model/errors";
+import { errorUnder, refuseFaults } from "../../lib/model/errors";
 import type { ServedKind } from "../../lib/model/kinds";
 import type { KubeObject } from "../../lib/model/kube-object";
 import { NAMESPACE } from "../../lib/model/namespace";
@@ -81,9 +81,7 @@ async function planCharts(
     secret: secretValues,
     declaredRoles: Object.values(clusterRoleNames(layout)),
   }).catch((error: unknown) => {
-    throw error instanceof InputError
-      ? new InputError(faultsUnder(["charts"], error.faults))
-      : error;
+    throw errorUnder(["charts"], error);
   });
 }
 

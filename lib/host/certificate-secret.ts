@@ -1,5 +1,6 @@
 // The first content of the Secret in which an add-on keeps, and later renews, its own certificates.
 import type { KubeClient, ObjectRef } from "../kube/client";
+import { SECRET } from "../model/kinds";
 import type { KubeObject } from "../model/kube-object";
 import { isOwnedBy, withMarks, type Owner } from "../model/marks";
 import { createAuthority } from "./pki";
@@ -11,7 +12,7 @@ export interface CertificateSecret {
 }
 
 export function refOfSecret({ name, namespace }: CertificateSecret): ObjectRef {
-  return { apiVersion: "v1", kind: "Secret", name, namespace };
+  return { ...SECRET, name, namespace };
 }
 
 /**
@@ -39,9 +40,7 @@ export async function seedCertificates(
     "tls.key": server.key,
   };
   const metadata = { name: secret.name, namespace: secret.namespace };
-  return client.create(
-    withMarks({ apiVersion: "v1", kind: "Secret", metadata, stringData }, owner),
-  );
+  return client.create(withMarks({ ...SECRET, metadata, stringData }, owner));
 }
 
 export async function removeCertificates(

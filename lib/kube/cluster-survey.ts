@@ -2,6 +2,8 @@ import type { Capabilities } from "../model/cluster-profile";
 import { gpuNodeOf } from "../model/gpu-count";
 import { NODE, type Node } from "../model/node";
 import { POOL_LABEL, SYSTEM_POOL } from "../model/pools";
+import { HPA } from "../model/scaled-objects";
+import { DEPLOYMENT } from "../model/workloads";
 import { deadApiServices, describeOutage } from "./api-services";
 import type { KubeClient } from "./client";
 import { hasStatus } from "./errors";
@@ -16,11 +18,10 @@ export interface ClusterSurvey {
 }
 
 const PROBE = {
-  apiVersion: "autoscaling/v2",
-  kind: "HorizontalPodAutoscaler",
+  ...HPA,
   metadata: { name: "scalebed-probe", namespace: "default" },
   spec: {
-    scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: "scalebed-probe" },
+    scaleTargetRef: { ...DEPLOYMENT, name: "scalebed-probe" },
     minReplicas: 0,
     maxReplicas: 1,
     metrics: [

@@ -3,17 +3,17 @@ import { valueAt } from "../model/json";
 import { describeObject, type KubeObject } from "../model/kube-object";
 import { NAMESPACE } from "../model/namespace";
 import { POD, UNFINISHED_PODS, type Pod } from "../model/pod";
+import { SCALED_OBJECT } from "../model/scaled-objects";
+import { DEPLOYMENT } from "../model/workloads";
 import { refOf, type KubeClient, type ObjectRef } from "./client";
 import { hasStatus } from "./errors";
 import { waitUntil } from "./wait";
-
-const SCALED_OBJECT = { apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" };
 
 /** Kinds that can make GPU pods later, even with none now. */
 const MAKERS = [
   { apiVersion: "keda.sh/v1alpha1", kind: "ScaledJob" },
   { apiVersion: "batch/v1", kind: "CronJob" },
-  { apiVersion: "apps/v1", kind: "Deployment" },
+  DEPLOYMENT,
   { apiVersion: "apps/v1", kind: "StatefulSet" },
 ];
 

@@ -2,12 +2,14 @@ import pMap from "p-map";
 import { messageOf, ScalebedError } from "../model/errors";
 import { describeObject, type KubeObject } from "../model/kube-object";
 import { Mark } from "../model/marks";
+import { NAMESPACE } from "../model/namespace";
 import { expiredNamespaces, orphanedObjects, type Orphan, type SweepScope } from "../model/orphans";
+import { RBAC_API } from "../model/rbac/api";
 import { refOf, type KubeClient, type ListQuery } from "./client";
 import { hasStatus } from "./errors";
 
 export const rbac = (kind: string): ListQuery => ({
-  apiVersion: "rbac.authorization.k8s.io/v1",
+  apiVersion: RBAC_API,
   kind,
 });
 
@@ -32,7 +34,7 @@ export async function listMetadata(client: KubeClient, query: ListQuery): Promis
 
 /** Call it after listing the objects to be judged: a namespace is older than whatever depends on it. */
 export async function listNamespaces(client: KubeClient): Promise<KubeObject[]> {
-  const namespaces = await listMetadata(client, { apiVersion: "v1", kind: "Namespace" });
+  const namespaces = await listMetadata(client, NAMESPACE);
   // A proxy may show each user only some of them, and the rest would look deleted.
   if (namespaces.some(({ metadata }) => metadata.name === "kube-system")) return namespaces;
   throw new ScalebedError(

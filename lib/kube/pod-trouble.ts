@@ -1,4 +1,5 @@
 import { qualifiedName, type KubeObject } from "../model/kube-object";
+import { POD } from "../model/pod";
 import { troubleOf, type PodReport } from "../model/pod-trouble";
 import type { KubeClient, ListQuery } from "./client";
 import { hasStatus } from "./errors";
@@ -34,8 +35,7 @@ export async function latestWarnings(
 export async function explainPods(client: KubeClient, query: PodQuery = {}): Promise<string[]> {
   const troubled: { name: string; uid?: string; trouble: string }[] = [];
   for await (const { items } of client.pages<PodReport>({
-    apiVersion: "v1",
-    kind: "Pod",
+    ...POD,
     ...query,
   })) {
     for (const pod of items) {

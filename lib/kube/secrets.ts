@@ -1,4 +1,5 @@
 import { ScalebedError } from "../model/errors";
+import { SECRET } from "../model/kinds";
 import type { KubeObject } from "../model/kube-object";
 import type { KubeClient } from "./client";
 
@@ -11,7 +12,7 @@ export interface SecretContent {
 /** What to put in a copy of the Secret `namespace/name`. */
 export async function readSecretToCopy(client: KubeClient, source: string): Promise<SecretContent> {
   const [namespace, name = ""] = source.split("/");
-  const ref = { apiVersion: "v1", kind: "Secret", namespace, name };
+  const ref = { ...SECRET, namespace, name };
   const secret = await client.get<KubeObject & Partial<SecretContent>>(ref);
   if (!secret) {
     throw new ScalebedError(

@@ -37,6 +37,11 @@ function describeFault({ location, path, message }: Fault): string {
   return [location, path.join("."), message].filter(Boolean).join(": ");
 }
 
+/** The fault, as a list that is empty unless it applies. */
+export function faultIf(applies: boolean, path: Fault["path"], message: string): Fault[] {
+  return applies ? [{ path, message }] : [];
+}
+
 export function refuseFaults(faults: readonly Fault[]): void {
   if (faults.length > 0) throw new InputError(faults);
 }
@@ -44,6 +49,11 @@ export function refuseFaults(faults: readonly Fault[]): void {
 /** Moves faults that were found in one section to that section's place in the whole. */
 export function faultsUnder(prefix: Fault["path"], faults: readonly Fault[]): Fault[] {
   return faults.map((fault) => ({ ...fault, path: [...prefix, ...fault.path] }));
+}
+
+/** The same for the faults of an `InputError`. Any other error stays as it is. */
+export function errorUnder(prefix: Fault["path"], error: unknown): unknown {
+  return error instanceof InputError ? new InputError(faultsUnder(prefix, error.faults)) : error;
 }
 
 export function messageOf(error: unknown): string {

@@ -4,9 +4,14 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
-/** The value at a path of keys; undefined when the path leads nowhere. */
-export function valueAt(value: unknown, ...path: string[]): unknown {
-  return path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+/** The value at a path of keys and positions; undefined when the path leads nowhere. */
+export function valueAt(root: unknown, ...path: (string | number)[]): unknown {
+  let value = root;
+  for (const key of path) {
+    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
+    value = (value as Record<string, unknown>)[key];
+  }
+  return value;
 }
 
 /** The items of a list; none when the value is anything else. */

@@ -1,7 +1,7 @@
 import type { Demand } from "./pod-demand";
 import type { Amounts } from "./quantity";
 import { matchesLabels, matchesNode } from "./selectors";
-import type { Taint, Toleration } from "./taints";
+import { untolerated, type Taint } from "./taints";
 
 /** What a node, real or planned, offers when it is empty. */
 export interface Offer {
@@ -9,24 +9,6 @@ export interface Offer {
   labels: Record<string, string>;
   taints: Taint[];
   allocatable: Amounts;
-}
-
-function tolerates({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
-  if (effect && effect !== taint.effect) return false;
-  if (key && key !== taint.key) return false;
-  return operator === "Exists" || value === (taint.value ?? "");
-}
-
-/** The first taint that keeps a pod with these tolerations away. */
-export function untoleratedTaint(
-  taints: readonly Taint[],
-  tolerations: readonly Toleration[],
-): Taint | undefined {
-  return taints.find(
-    (taint) =>
-      taint.effect !== "PreferNoSchedule" &&
-      !tolerations.some((toleration) => tolerates(toleration, taint)),
-  );
 }
 
 /** A node, and what is left of it as pods are added. */
@@ -47,7 +29,7 @@ export class Room {
     claims,
   }: Demand): string | undefined {
     const { name, labels, taints } = this.offer;
-    const taint = untoleratedTaint(taints, tolerations);
+    const [taint] = untolerated(taints, tolerations);
     if (taint) return `node(s) had untolerated taint {${taint.key}: ${taint.value ?? ""}}`;
     if (
       !matchesLabels({ matchLabels: nodeSelector }, labels) ||

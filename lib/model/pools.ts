@@ -71,6 +71,11 @@ export interface PoolSummary extends Placement {
   gpu?: PoolGpu;
 }
 
+/** A pool that is not elastic is fixed, and needs no autoscaler. */
+export function isElastic({ min, max }: Pick<Pool, "min" | "max">): boolean {
+  return min < max;
+}
+
 export function resolvePool(name: string, args: PoolArgs): Pool {
   const gpu = args.gpu && {
     model: args.gpu.model,

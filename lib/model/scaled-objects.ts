@@ -88,12 +88,15 @@ export function scaledObjectManifest(
   { adoptHpa, ...spec }: ScaledObjectSpec,
   inherited: Inherited,
 ): Manifest {
-  const base = { apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" };
   if (adoptHpa === undefined)
-    return { ...base, metadata: { name, namespace }, spec: { ...spec, scaleTargetRef: target } };
+    return {
+      ...SCALED_OBJECT,
+      metadata: { name, namespace },
+      spec: { ...spec, scaleTargetRef: target },
+    };
   const hpaConfig = spec.advanced?.horizontalPodAutoscalerConfig as object | undefined;
   return {
-    ...base,
+    ...SCALED_OBJECT,
     metadata: { name, namespace, annotations: { [TRANSFER]: "true" } },
     spec: {
       ...spec,

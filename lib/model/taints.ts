@@ -32,3 +32,18 @@ export function formatTaint({ key, value, effect }: Taint): string {
 export function tolerationFor({ key, value, effect }: Taint): Toleration {
   return value ? { key, operator: "Equal", value, effect } : { key, operator: "Exists", effect };
 }
+
+function tolerates({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
+  if (effect && effect !== taint.effect) return false;
+  if (key && key !== taint.key) return false;
+  return operator === "Exists" || value === (taint.value ?? "");
+}
+
+/** The taints that keep away a pod with these tolerations. */
+export function untolerated(taints: readonly Taint[], tolerations: readonly Toleration[]): Taint[] {
+  return taints.filter(
+    (taint) =>
+      taint.effect !== "PreferNoSchedule" &&
+      !tolerations.some((toleration) => tolerates(toleration, taint)),
+  );
+}

@@ -64,3 +64,10 @@ export function imagesOf(objects: readonly Manifest[]): string[] {
   const containers = objects.filter(isDeployment).flatMap((d) => d.spec.template.spec.containers);
   return [...new Set(containers.map(({ image }) => image))];
 }
+
+/** Upstream manifests wait many seconds before they ask whether a pod is ready, and between asking. */
+export const PROMPT_READINESS: Probe = {
+  initialDelaySeconds: 0,
+  periodSeconds: 1,
+  failureThreshold: 10,
+};

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Fault } from "../../lib/model/errors";
+import { valueAt } from "../../lib/model/json";
 import { findingsOf, requirementOf, type Finding } from "./findings";
 import { tidy } from "./tidy";
-import { overlap, setAt, startsWith, valueAt, type Path } from "./tree";
+import { overlap, setAt, startsWith, type Path } from "./tree";
 
 const MAX_ROUNDS = 16;
 
@@ -62,7 +63,7 @@ class Draft {
     }
     if ("rename" in repair) {
       const to = [...path.slice(0, -1), repair.rename];
-      setAt(this.value, to, valueAt(this.value, path));
+      setAt(this.value, to, valueAt(this.value, ...path));
       this.renamed.unshift({ from: path, to });
     }
     setAt(this.value, path, undefined);
@@ -73,9 +74,9 @@ class Draft {
   private leaveOut(path: Path): boolean {
     const parent = path.slice(0, -1);
     if (path.length === 0) return false;
-    if (Array.isArray(valueAt(this.value, parent))) return this.leaveOut(parent);
-    if (valueAt(this.value, path) === undefined) {
-      return valueAt(this.value, parent) !== undefined && this.leaveOut(parent);
+    if (Array.isArray(valueAt(this.value, ...parent))) return this.leaveOut(parent);
+    if (valueAt(this.value, ...path) === undefined) {
+      return valueAt(this.value, ...parent) !== undefined && this.leaveOut(parent);
     }
     setAt(this.value, path, undefined);
     this.leftOut.push(path);

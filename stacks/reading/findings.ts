@@ -1,6 +1,7 @@
 // Turns zod's issues into messages for people, each with the repair that it suggests.
 import { z } from "zod";
 import type { Fault } from "../../lib/model/errors";
+import { isRecord, valueAt } from "../../lib/model/json";
 import {
   choicesOf,
   coreOf,
@@ -11,7 +12,7 @@ import {
   type Schema,
 } from "./schema-shape";
 import { SECRET } from "./secrets";
-import { isBlock, valueAt, type Path } from "./tree";
+import type { Path } from "./tree";
 import { closestWord, didYouMean, show } from "./wording";
 
 type Issue = z.core.$ZodIssue;
@@ -79,13 +80,13 @@ export function findingsOf(issue: Issue, subject: Subject, under: Path = []): Fi
 
 function judgeAt(path: Path, { schema, value }: Subject): Schema | undefined {
   const found = schemaAt(schema, value, path);
-  return found && schemaFor(found, valueAt(value, path));
+  return found && schemaFor(found, valueAt(value, ...path));
 }
 
 const sentence = (text: string): string => (/[.?]$/.test(text) ? text : `${text}.`);
 
 function badValue(path: Path, requirement: string, subject: Subject): string {
-  const given = valueAt(subject.value, path);
+  const given = valueAt(subject.value, ...path);
   const isClause = requirement.startsWith("must ");
   if (!isClause) return sentence(requirement);
   if (given === undefined || given === null) {
@@ -102,7 +103,7 @@ function badValue(path: Path, requirement: string, subject: Subject): string {
 }
 
 function badWord(path: Path, requirement: string, words: string[], subject: Subject): Finding {
-  const given = valueAt(subject.value, path);
+  const given = valueAt(subject.value, ...path);
   const meant =
     typeof given === "string" && given !== SECRET ? closestWord(given, words) : undefined;
   const message = badValue(path, requirement, subject) + didYouMean(meant);
@@ -113,7 +114,7 @@ function unknownKey(parent: Path, key: string, subject: Subject): Finding {
   const judge = judgeAt(parent, subject);
   const allowed = Object.keys(keysOf(judge));
   const meant = closestWord(key, allowed);
-  const isFree = meant !== undefined && valueAt(subject.value, [...parent, meant]) === undefined;
+  const isFree = meant !== undefined && valueAt(subject.value, ...parent, meant) === undefined;
   const advice = placeAdvice(parent, key, subject) ?? didYouMean(meant);
   const list = allowed.length > 0 ? ` The keys here are ${allowed.join(", ")}.` : "";
   return {
@@ -154,7 +155,7 @@ function badName(path: Path, requirement: string, subject: Subject): Finding {
   const fits =
     record instanceof z.ZodRecord &&
     z.safeParse(record.keyType, simpler).success &&
-    valueAt(subject.value, [...parent, simpler]) === undefined;
+    valueAt(subject.value, ...parent, simpler) === undefined;
   const rule = sentence(requirement.startsWith("must ") ? `this name ${requirement}` : requirement);
   return fits
     ? { path, message: rule + didYouMean(simpler), repair: { rename: simpler } }
@@ -184,8 +185,8 @@ function noAlternative(
 function badChoice(path: Path, union: z.ZodDiscriminatedUnion, subject: Subject): Finding {
   const { discriminator } = union.def;
   const parent = path.slice(0, -1);
-  const block = valueAt(subject.value, parent);
-  const keys = isBlock(block) ? Object.keys(block) : [];
+  const block = valueAt(subject.value, ...parent);
+  const keys = isRecord(block) ? Object.keys(block) : [];
   const misspelt = keys.includes(discriminator)
     ? undefined
     : keys.find((key) => closestWord(key, [discriminator]));

@@ -1,12 +1,13 @@
 // The top of a stack file, which is Pulumi's: `config` and a few keys beside it.
 import type { Fault } from "../../lib/model/errors";
+import { isRecord } from "../../lib/model/json";
 import { decoded, fullKey, isSectionName, PREFIX } from "./config-keys";
-import { isBlock, type Block } from "./tree";
+import type { Block } from "./tree";
 import { closestWord, didYouMean, show } from "./wording";
 
 const PULUMI_KEYS = ["config", "encryptionsalt", "encryptedkey", "secretsprovider", "environment"];
 
-export const SMALLEST_FILE = `config: { ${PREFIX}cluster: { platform: local } }`;
+const SMALLEST_FILE = `config: { ${PREFIX}cluster: { platform: local } }`;
 
 /** Paths of faults and warnings start at the top of the file. */
 export interface Layout {
@@ -25,7 +26,7 @@ export function readLayout(root: unknown, project: string): Layout {
   const refuse = (path: string[], message: string): number => layout.faults.push({ path, message });
 
   function entriesOf(block: unknown, path: string[]): [string, unknown][] {
-    if (isBlock(block)) return Object.entries(block);
+    if (isRecord(block)) return Object.entries(block);
     const given = typeof block === "string" ? "text" : show(block);
     if (block !== null)
       refuse(path, `got ${given}, but it must be a block of keys, as in ${SMALLEST_FILE}`);
@@ -42,7 +43,7 @@ export function readLayout(root: unknown, project: string): Layout {
   // What is misplaced is still taken, so that the faults inside it are found in the same run.
   for (const [key, value] of entriesOf(root, [])) {
     const meant = closestWord(key, PULUMI_KEYS);
-    const isLostConfig = meant === "config" && isBlock(root) && !("config" in root);
+    const isLostConfig = meant === "config" && isRecord(root) && !("config" in root);
     if (key === "config" || isLostConfig) {
       if (isLostConfig) refuse([key], `is not a known key.${didYouMean(meant)}`);
       for (const [name, child] of entriesOf(value, [key]))

@@ -1,6 +1,7 @@
 import type { Fault } from "../../lib/model/errors";
+import { valueAt } from "../../lib/model/json";
 import type { Override } from "./overrides";
-import { startsWith, valueAt, type Path } from "./tree";
+import { startsWith, type Path } from "./tree";
 import type { YamlValues } from "./yaml-values";
 
 /** Says where each fault came from: a line of the file, or `--set`. */
@@ -41,7 +42,8 @@ export class Locator {
 
   /** Whether `--set` gave this value, or made the block that has it or lacks it. */
   isOverridden(path: Path): boolean {
-    const isInFile = (at: Path): boolean => valueAt(this.yaml.value, this.inFile(at)) !== undefined;
+    const isInFile = (at: Path): boolean =>
+      valueAt(this.yaml.value, ...this.inFile(at)) !== undefined;
     const parent = path.slice(0, -1);
     return this.overrides.some(
       ({ path: set }) =>

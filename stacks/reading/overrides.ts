@@ -1,10 +1,11 @@
 // `--set PATH=VALUE`, with paths as `pulumi config set --path` writes them.
 import { InputError } from "../../lib/model/errors";
+import { isRecord, valueAt } from "../../lib/model/json";
 import { decoded, NAMESPACE, PREFIX } from "./config-keys";
 import { RESERVED_KEY, structuralFaults, TOO_DEEP } from "./hazards";
 import { LIMITS } from "./limits";
 import { isEncrypted } from "./secrets";
-import { isBlock, setAt, valueAt, type Block, type Path } from "./tree";
+import { setAt, type Block, type Path } from "./tree";
 import { visible } from "./wording";
 
 const QUOTED = String.raw`"(?:[^"\\]|\\.)*"|'[^']*'`;
@@ -65,7 +66,7 @@ function valueOf(text: string): unknown {
 export function applyOverride(config: Block, { path, value }: Override): void {
   const walked: (string | number)[] = [];
   for (const step of path) {
-    let parent = valueAt(config, walked);
+    let parent = valueAt(config, ...walked);
     if (parent === undefined || parent === null || parent === "") {
       parent = typeof step === "number" ? [] : {};
       setAt(config, walked, parent);
@@ -77,7 +78,7 @@ export function applyOverride(config: Block, { path, value }: Override): void {
           `is a list of ${parent.length}. Give a position from [0] to [${parent.length}].`,
         );
       }
-    } else if (!isBlock(parent) || isEncrypted(parent)) {
+    } else if (!isRecord(parent) || isEncrypted(parent)) {
       refuse(
         walked,
         `is a single value, so it has no "${visible(String(step))}". Set it as a whole.`,

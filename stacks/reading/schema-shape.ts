@@ -1,11 +1,12 @@
 // Questions about a zod schema, so that sections need no code of their own for what all of them share.
 import { z } from "zod";
-import { isBlock, valueAt, type Path } from "./tree";
+import { isRecord, valueAt } from "../../lib/model/json";
+import type { Path } from "./tree";
 
 export type Schema = z.core.$ZodType;
 
 /** The schema that a wrapper such as `.optional()` or `z.preprocess()` hands its input to. */
-export function innerOf(schema: Schema): Schema | undefined {
+function innerOf(schema: Schema): Schema | undefined {
   const { def } = (schema as z.core.$ZodTypes)._zod;
   if (def.type === "pipe") return def.in instanceof z.ZodTransform ? def.out : def.in;
   if (def.type === "lazy") return def.getter();
@@ -57,7 +58,7 @@ export function choicesOf(union: z.ZodDiscriminatedUnion): Map<string, Schema> {
 export function schemaFor(schema: Schema, value: unknown): Schema {
   const core = coreOf(schema);
   if (core instanceof z.ZodDiscriminatedUnion) {
-    const word = valueAt(value, [core.def.discriminator]);
+    const word = valueAt(value, core.def.discriminator);
     const choice = typeof word === "string" && choicesOf(core).get(word);
     return choice ? schemaFor(choice, value) : core;
   }
@@ -65,7 +66,7 @@ export function schemaFor(schema: Schema, value: unknown): Schema {
   const [only, another] = core.options.filter((option) =>
     Array.isArray(value)
       ? coreOf(option) instanceof z.ZodArray
-      : isBlock(value) && takesBlock(coreOf(option)),
+      : isRecord(value) && takesBlock(coreOf(option)),
   );
   return only && !another ? schemaFor(only, value) : core;
 }
@@ -80,5 +81,5 @@ export function childOf(core: Schema, key: string | number): Schema | undefined 
 export function schemaAt(schema: Schema, value: unknown, [key, ...rest]: Path): Schema | undefined {
   if (key === undefined) return schema;
   const child = childOf(schemaFor(schema, value), key);
-  return child && schemaAt(child, valueAt(value, [key]), rest);
+  return child && schemaAt(child, valueAt(value, key), rest);
 }

@@ -1,12 +1,13 @@
+import { isRecord } from "../../lib/model/json";
 import { literalPattern } from "../../lib/model/text";
-import { childrenOf, isBlock } from "./tree";
+import { childrenOf } from "./tree";
 
 /** What stands for an encrypted value in a spec that was read from a file. Pulumi shows the same. */
 export const SECRET = "[secret]";
 
 /** Whether this is what `pulumi config set --secret` writes. */
 export function isEncrypted(value: unknown): boolean {
-  return isBlock(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
+  return isRecord(value) && typeof value.secure === "string" && Object.keys(value).length === 1;
 }
 
 export function holdsEncrypted(value: unknown): boolean {

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isRecord } from "../../lib/model/json";
 import {
   childOf,
   choicesOf,
@@ -10,7 +11,7 @@ import {
   type Schema,
 } from "./schema-shape";
 import { isEncrypted, SECRET } from "./secrets";
-import { isBlock, type Block } from "./tree";
+import type { Block } from "./tree";
 
 /**
  * A copy of the value in which, at any depth, a key that was left empty means what its writer meant,
@@ -20,10 +21,10 @@ export function tidy(schema: Schema | undefined, value: unknown): unknown {
   if (isEncrypted(value)) return SECRET;
   const list = schema && asList(schema, value);
   if (list) return tidy(schema, list);
-  const given = schema && isBlock(value) ? withProperChoice(coreOf(schema), value) : value;
+  const given = schema && isRecord(value) ? withProperChoice(coreOf(schema), value) : value;
   const core = schema && schemaFor(schema, given);
   if (Array.isArray(given)) return given.map((item) => tidy(core && childOf(core, 0), item));
-  if (!isBlock(given)) return given;
+  if (!isRecord(given)) return given;
   const entries = Object.entries(given).map(([key, child]) => {
     const childSchema = core && childOf(core, key);
     const meant = childSchema ? whenEmpty(childSchema, child, core instanceof z.ZodRecord) : child;

@@ -1,31 +1,19 @@
 // Plain data as YAML and JSON give it, and paths into it.
 import type { Fault } from "../../lib/model/errors";
+import { isRecord, valueAt } from "../../lib/model/json";
 
 export type Path = Fault["path"];
 export type Block = Record<string, unknown>;
 
-export function isBlock(value: unknown): value is Block {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 /** The keys and values of a block, or the positions and items of a list. */
 export function childrenOf(value: unknown): [string | number, unknown][] {
   if (Array.isArray(value)) return [...(value as unknown[]).entries()];
-  return isBlock(value) ? Object.entries(value) : [];
-}
-
-export function valueAt(root: unknown, path: Path): unknown {
-  let value = root;
-  for (const key of path) {
-    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return undefined;
-    value = (value as Block)[key];
-  }
-  return value;
+  return isRecord(value) ? Object.entries(value) : [];
 }
 
 /** Replaces a value in a block or list that exists. */
 export function setAt(root: unknown, path: Path, value: unknown): void {
-  const parent = valueAt(root, path.slice(0, -1));
+  const parent = valueAt(root, ...path.slice(0, -1));
   const key = path.at(-1);
   if (typeof parent !== "object" || parent === null || key === undefined) return;
   if (value === undefined) Reflect.deleteProperty(parent, key);

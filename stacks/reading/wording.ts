@@ -1,5 +1,5 @@
 import { distance } from "fastest-levenshtein";
-import { isBlock } from "./tree";
+import { isRecord } from "../../lib/model/json";
 
 const LONGEST_SHOWN = 80;
 
@@ -17,7 +17,7 @@ export function show(value: unknown): string {
   if (typeof value === "string") return `"${visible(value)}"`;
   if (typeof value === "number" || typeof value === "boolean") return String(value);
   if (Array.isArray(value)) return "a list";
-  return isBlock(value) ? "a block of keys" : "nothing";
+  return isRecord(value) ? "a block of keys" : "nothing";
 }
 
 const bare = (word: string): string =>

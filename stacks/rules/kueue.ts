@@ -1,5 +1,5 @@
 // What can be said of `scalebed:kueue` with no I/O.
-import { faultsUnder, type Fault } from "../../lib/model/errors";
+import { faultIf, faultsUnder, type Fault } from "../../lib/model/errors";
 import { whyUnreachable, type Site } from "../../lib/model/kueue/reach";
 import { KUEUE_NAMESPACE, kueueFaults } from "../../lib/model/kueue/settings";
 import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
@@ -16,32 +16,28 @@ function siteOf(cluster: ClusterSection): Site | undefined {
   return outlivesMachine ? "remote" : addonsOnHost ? "host" : "containers";
 }
 
-function fault(applies: boolean, path: Fault["path"], message: string): Fault[] {
-  return applies ? [{ path, message }] : [];
-}
-
 function workerFaults({ cluster, server }: Worker, { cluster: manager, pr }: StackSpec): Fault[] {
   const [from, to] = [siteOf(manager), siteOf(cluster)];
   const unreachable = from && to && whyUnreachable(from, to);
   const platform = ["cluster", "platform"];
   return [
     ...faultsUnder(["cluster"], platformOf(cluster).faults?.(cluster) ?? []),
-    ...fault(
+    ...faultIf(
       Boolean(unreachable),
       platform,
       `The manager cannot reach a worker on ${cluster.platform}: ${unreachable ?? ""}`,
     ),
-    ...fault(
+    ...faultIf(
       cluster.platform === "openshift",
       platform,
       "A worker is on local, kind, aks or existing. Make the OpenShift cluster in a stack of its own, and use existing.",
     ),
-    ...fault(
+    ...faultIf(
       server !== undefined && to !== undefined,
       ["server"],
       "is only for an existing cluster. Scalebed knows the address of one that it creates: remove it.",
     ),
-    ...fault(
+    ...faultIf(
       pr !== undefined && from !== undefined && to === undefined,
       platform,
       "is existing, and a pull request's stack never takes over a cluster that others share. Give it workers of its own.",
@@ -56,7 +52,7 @@ function sharedNameFaults({ cluster }: StackSpec, { workers }: KueueSection): Fa
   return Object.keys(workers).flatMap((name, index) => {
     const id = ids[index + 1];
     const taken = id !== undefined && ids.indexOf(id) <= index;
-    return fault(
+    return faultIf(
       taken,
       ["workers", name, "cluster", "name"],
       "is the name of another of the stack's clusters. Choose another.",
@@ -78,14 +74,14 @@ function namespaceFaults({ keda, tenants, pr }: StackSpec, { namespaces }: Kueue
   const taken = `the namespace ${KUEUE_NAMESPACE} is taken by Kueue. Choose another name`;
   return [
     ...namespaces.flatMap((name, index) =>
-      fault(
+      faultIf(
         reserved.includes(name),
         ["kueue", "namespaces", index],
         `Kueue queues nothing in ${name}, which holds add-ons. Choose another namespace.`,
       ),
     ),
     ...inKueues.map(([name]) => ({ path: ["tenants", name], message: taken })),
-    ...fault(
+    ...faultIf(
       keda.mode !== "none" && keda.namespace === KUEUE_NAMESPACE,
       ["keda", "namespace"],
       taken,
@@ -95,7 +91,7 @@ function namespaceFaults({ keda, tenants, pr }: StackSpec, { namespaces }: Kueue
 
 function wiringFaults({ wiring, quota, workers, namespaces }: KueueSection): Fault[] {
   if (wiring === "full") {
-    return fault(
+    return faultIf(
       namespaces.length === 0,
       ["namespaces"],
       "is empty. Name one, or remove the key to get default.",
@@ -104,10 +100,10 @@ function wiringFaults({ wiring, quota, workers, namespaces }: KueueSection): Fau
   const unused =
     "has no effect with wiring none, which makes no queues or links. Remove it, or set wiring to full.";
   return [
-    ...fault(quota !== undefined, ["quota"], unused),
+    ...faultIf(quota !== undefined, ["quota"], unused),
     ...Object.entries(workers).flatMap(([name, worker]) =>
       (["quota", "server"] as const).flatMap((key) =>
-        fault(worker[key] !== undefined, ["workers", name, key], unused),
+        faultIf(worker[key] !== undefined, ["workers", name, key], unused),
       ),
     ),
   ];

@@ -5,7 +5,7 @@ import { flag, oneOf, text, textThat } from "./values";
 
 export const vmSize = textThat(isVmSizeName, `an Azure VM size, such as ${DEFAULT_VM_SIZE}`);
 
-export const azureTags = z.record(z.string(), text);
+const azureTags = z.record(z.string(), text);
 
 export const zones = z.array(
   textThat((zone) => /^[1-9]$/.test(zone), "a zone's number, such as 1"),

@@ -1,6 +1,7 @@
 // One AKS stack through the real engine, against the stand-in for Azure and a real control plane.
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import { POD } from "../../lib/model/pod";
 import { schemasMissing, startAzure, type Azure } from "../rig/azure";
 import { CONTRIBUTOR, hasRole } from "../rig/azure/basics";
 import { GROUPS, SUBSCRIPTION, TENANT } from "../rig/azure/cloud";
@@ -8,7 +9,6 @@ import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
 
 const charts = path.join(import.meta.dirname, "..", "rig", "azure", "charts");
-const POD = { apiVersion: "v1", kind: "Pod" };
 const patiently = { timeout: 60_000 };
 
 describe.skipIf(schemasMissing)(`an AKS stack ${schemasMissing ?? ""}`, () => {

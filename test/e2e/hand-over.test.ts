@@ -3,11 +3,11 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { KubeClient } from "../../lib/kube/client";
-import { HPA, scalerOf } from "../../lib/model/scaled-objects";
+import { HPA, SCALED_OBJECT, scalerOf } from "../../lib/model/scaled-objects";
 import { waitForReplicas } from "../../testing";
 import { runFlagger } from "../support/flagger";
 import { Project } from "../support/project";
-import { clientOf, SCALED_OBJECT } from "../support/scaling";
+import { clientOf } from "../support/scaling";
 
 const namespace = "app";
 const PATIENT = { timeout: 180_000, interval: 250 };

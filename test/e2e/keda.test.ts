@@ -4,8 +4,9 @@ import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { packageRoot } from "../../lib/host/folders";
 import { isAlive } from "../../lib/host/process-identity";
+import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
 import { Project } from "../support/project";
-import { clientOf, crash, processesOf, SCALED_OBJECT, scaleWithKeda } from "../support/scaling";
+import { clientOf, crash, processesOf, scaleWithKeda } from "../support/scaling";
 
 const STACK = "A_Long_Stack_Name".padEnd(70, "_X");
 const METRICS = {

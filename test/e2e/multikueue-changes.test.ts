@@ -3,16 +3,8 @@ import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { Daemons } from "../../lib/host/daemons";
 import { KubeClient } from "../../lib/kube/client";
-import {
-  JOB,
-  kueueKind,
-  phasesOf,
-  POD,
-  podSpec,
-  QUEUED,
-  queuedJob,
-  workerOf,
-} from "../support/kueue";
+import { POD } from "../../lib/model/pod";
+import { JOB, kueueKind, phasesOf, podSpec, QUEUED, queuedJob, workerOf } from "../support/kueue";
 import { Project } from "../support/project";
 import { clientOf, crash } from "../support/scaling";
 

@@ -10,14 +10,14 @@ import { foreignKueue } from "../../lib/kube/kueue/survey";
 import { waitForObjects } from "../../lib/kube/readiness";
 import { conditionOf } from "../../lib/model/kube-object";
 import { linkObjects } from "../../lib/model/kueue/link";
+import { POD } from "../../lib/model/pod";
+import { DEPLOYMENT } from "../../lib/model/workloads";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import {
-  DEPLOYMENT,
   JOB,
   kueueKind,
   linkOf,
   phasesOf,
-  POD,
   podSpec,
   QUEUED,
   queuedDeployment,

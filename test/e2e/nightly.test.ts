@@ -4,8 +4,9 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { KubeClient } from "../../lib/kube/client";
 import { runCanary } from "../../lib/kube/keda/canary";
+import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
 import { Project } from "../support/project";
-import { clientOf, crash, processesOf, SCALED_OBJECT } from "../support/scaling";
+import { clientOf, crash, processesOf } from "../support/scaling";
 import { eventually, RBAC } from "../support/shared-cluster";
 
 const STACK = "night-pr-7";

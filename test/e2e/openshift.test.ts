@@ -10,13 +10,13 @@ import { listMachineSets } from "../../lib/kube/openshift/workers";
 import { describeObject } from "../../lib/model/kube-object";
 import { ownerOf } from "../../lib/model/marks";
 import { CLUSTER_AUTOSCALER } from "../../lib/model/openshift/autoscalers";
+import { DEPLOYMENT } from "../../lib/model/workloads";
 import { playOpenShift, schemasMissing, type OpenShift } from "../rig/openshift";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { runKeda } from "../support/keda";
 import { Project } from "../support/project";
 
 const STACK = "openshift-shared";
-const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 
 let cluster: TestCluster;
 let client: KubeClient;

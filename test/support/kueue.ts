@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import path from "node:path";
 import { KubeClient } from "../../lib/kube/client";
+import { POD } from "../../lib/model/pod";
+import { DEPLOYMENT } from "../../lib/model/workloads";
 import type { Project } from "./project";
 
-export const POD = { apiVersion: "v1", kind: "Pod" };
 export const JOB = { apiVersion: "batch/v1", kind: "Job" };
-export const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 export const kueueKind = (kind: string) => ({ apiVersion: "kueue.x-k8s.io/v1beta2", kind });
 
 export const QUEUED = { "kueue.x-k8s.io/queue-name": "scalebed" };

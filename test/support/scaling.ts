@@ -4,9 +4,8 @@ import { Daemons } from "../../lib/host/daemons";
 import { isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
 import { KubeClient } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
+import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
 import type { Project } from "./project";
-
-export const SCALED_OBJECT = { apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" };
 
 /** An administrator's client for a stack that is up. */
 export function clientOf(project: Project, stack: string): KubeClient {

@@ -36,7 +36,7 @@ async function render(
   if (settings.source === "module") {
     return moduleRelease(await moduleManifests("keda", "default"), settings, profile);
   }
-  const { renderChart } = await import("../../../lib/host/charts");
+  const { renderChart } = await import("../../../lib/host/charts/render");
   const { version, namespace, digest = KEDA_CHART_DIGESTS[version] } = settings;
   const values = mergeValues(chartValues(profile), settings.values ?? {});
   const release = {

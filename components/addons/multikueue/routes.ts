@@ -3,7 +3,7 @@ import { KubeClient } from "../../../lib/kube/client";
 import { advertisedServer } from "../../../lib/kube/kueue/survey";
 import type { ClusterProfile } from "../../../lib/model/cluster-profile";
 import { refuseFaults, type Fault } from "../../../lib/model/errors";
-import { isLoopback, whyUnreachable, type Site } from "../../../lib/model/kueue/reach";
+import { isOnThisMachine, whyUnreachable, type Site } from "../../../lib/model/kueue/reach";
 
 type Workers = Record<string, { profile: ClusterProfile; server?: string }>;
 
@@ -11,7 +11,7 @@ type Workers = Record<string, { profile: ClusterProfile; server?: string }>;
 function siteOf({ capabilities, standingKubeconfig }: ClusterProfile): Site | undefined {
   if (
     standingKubeconfig !== undefined &&
-    !isLoopback(new KubeClient(standingKubeconfig).connection.server)
+    !isOnThisMachine(new KubeClient(standingKubeconfig).connection.server)
   ) {
     return "remote";
   }

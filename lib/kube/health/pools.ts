@@ -2,7 +2,7 @@ import { formatDuration } from "../../model/duration";
 import type { GpuNode } from "../../model/gpu-count";
 import type { Finding } from "../../model/health";
 import { MACHINE_API_NAMESPACE } from "../../model/openshift/machine-sets";
-import type { PoolSummary } from "../../model/pools";
+import { isElastic, type PoolSummary } from "../../model/pools";
 import { readAutoscalerStatus, type AutoscalerStatus } from "../autoscaler-status";
 import type { KubeClient } from "../client";
 
@@ -65,7 +65,7 @@ export async function checkAutoscaler(
   pools: Record<string, PoolSummary>,
   namespace?: string,
 ): Promise<Finding[]> {
-  if (Object.values(pools).every(({ min, max }) => min === max)) return [];
+  if (!Object.values(pools).some(isElastic)) return [];
   const report =
     (await readAutoscalerStatus(client, namespace)) ??
     (await readAutoscalerStatus(client, MACHINE_API_NAMESPACE));

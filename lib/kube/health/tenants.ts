@@ -1,5 +1,6 @@
 import { claimantOf } from "../../model/claimant";
 import type { Finding } from "../../model/health";
+import { SECRET } from "../../model/kinds";
 import { describeObject, type KubeObject } from "../../model/kube-object";
 import { isOwnedBy, type Owner } from "../../model/marks";
 import { NAMESPACE } from "../../model/namespace";
@@ -48,7 +49,7 @@ export async function checkTenant(
   const { byKey, home } = layout.namespaces;
   const names = Object.values(byKey);
   const secrets = Object.keys(layout.spec.secrets ?? {}).flatMap((name) =>
-    names.map((namespace) => ({ apiVersion: "v1", kind: "Secret", metadata: { name, namespace } })),
+    names.map((namespace) => ({ ...SECRET, metadata: { name, namespace } })),
   );
   const contents = [
     ...accessObjects(layout),

@@ -1,4 +1,5 @@
 import { KUEUE_API, KUEUE_DEPLOYMENT, KUEUE_NAMESPACE } from "../../model/kueue/settings";
+import { DEPLOYMENT } from "../../model/workloads";
 import type { KubeClient } from "../client";
 import { KubeError } from "../errors";
 import { describeUnready, findUnready, waitForObjects } from "../readiness";
@@ -9,8 +10,7 @@ const ROLLOUT_TIMEOUT_MS = 600_000;
 const WEBHOOK_TIMEOUT_MS = 180_000;
 
 const CONTROLLER = {
-  apiVersion: "apps/v1",
-  kind: "Deployment",
+  ...DEPLOYMENT,
   namespace: KUEUE_NAMESPACE,
   name: KUEUE_DEPLOYMENT,
 };

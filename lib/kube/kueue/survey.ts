@@ -1,8 +1,9 @@
 // Questions to a cluster that was there before the stack.
 import { claimantOf } from "../../model/claimant";
 import { ScalebedError } from "../../model/errors";
+import { CRD } from "../../model/kinds";
 import type { KubeObject } from "../../model/kube-object";
-import { isLoopback } from "../../model/kueue/reach";
+import { isOnThisMachine } from "../../model/kueue/reach";
 import { KUEUE_GROUP } from "../../model/kueue/settings";
 import { isOwnedBy, type Owner } from "../../model/marks";
 import { parseKubeconfig } from "../../model/kubeconfig/parse";
@@ -12,8 +13,7 @@ import { webhookObstacle } from "./readiness";
 /** Who installed the cluster's Kueue, if there is one that is not the stack's. One that does not work is refused. */
 export async function foreignKueue(client: KubeClient, owner: Owner): Promise<string | undefined> {
   const crd = await client.get({
-    apiVersion: "apiextensions.k8s.io/v1",
-    kind: "CustomResourceDefinition",
+    ...CRD,
     name: `workloads.${KUEUE_GROUP}`,
   });
   if (!crd || isOwnedBy(crd, owner)) return undefined;
@@ -49,5 +49,5 @@ export async function advertisedServer(client: KubeClient): Promise<string | und
     "",
   );
   const server = clusters?.[0]?.cluster?.server;
-  return server && !isLoopback(server) ? server : undefined;
+  return server && !isOnThisMachine(server) ? server : undefined;
 }

@@ -1,5 +1,6 @@
 import { refuseFaults, ScalebedError } from "../../model/errors";
 import { isOwnedBy, type Owner } from "../../model/marks";
+import { NAMESPACE } from "../../model/namespace";
 import {
   GPU_OPERATOR,
   gpuOperatorRequest,
@@ -11,6 +12,7 @@ import {
 } from "../../model/openshift/gpu-operators";
 import type { OperatorPlan, OperatorRequest } from "../../model/openshift/operators";
 import type { Pool } from "../../model/pools";
+import { minorOf } from "../../model/versions";
 import type { KubeClient } from "../client";
 import { readOpenShiftFacts } from "./detect";
 import { subscriptionRef } from "./olm";
@@ -32,7 +34,7 @@ function refuseUntoleratedTaints(policy: ClusterPolicy, gpuPools: readonly Pool[
 
 async function requireRecentOpenShift(client: KubeClient): Promise<void> {
   const version = (await readOpenShiftFacts(client))?.version ?? "";
-  if (!(version.startsWith("4.") && Number(version.split(".")[1]) < OLDEST_MINOR_FOR_NFD)) return;
+  if (!(version.startsWith("4.") && minorOf(version) < OLDEST_MINOR_FOR_NFD)) return;
   throw new ScalebedError(
     `Scalebed sets up Node Feature Discovery from OpenShift 4.${OLDEST_MINOR_FOR_NFD} on, and this is ${version}. Set it up yourself, and it is used.`,
   );
@@ -62,7 +64,7 @@ export async function surveyGpuOperators(
   ): Promise<OperatorPlan | undefined> => {
     const parts = await Promise.all([
       client.get(subscriptionRef(request)),
-      client.get({ apiVersion: "v1", kind: "Namespace", name: request.namespace }),
+      client.get({ ...NAMESPACE, name: request.namespace }),
     ]);
     const ours = parts.some((part) => part && isOwnedBy(part, owner));
     return atWork && !ours ? undefined : surveyOperator(client, request, owner);

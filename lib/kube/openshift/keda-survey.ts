@@ -1,5 +1,6 @@
 import { ScalebedError } from "../../model/errors";
 import type { Owner } from "../../model/marks";
+import { NAMESPACE } from "../../model/namespace";
 import { NO_DEFAULT_CONTROLLER } from "../../model/openshift/keda-operator";
 import type { OperatorPlan, OperatorRequest } from "../../model/openshift/operators";
 import type { KubeClient } from "../client";
@@ -14,7 +15,7 @@ export async function surveyKedaOperator(
   const plan = await surveyOperator(client, request, owner);
   if (!plan.declares.subscription || plan.declares.namespace) return plan;
   const name = plan.namespace;
-  const home = await client.get({ apiVersion: "v1", kind: "Namespace", name });
+  const home = await client.get({ ...NAMESPACE, name });
   if (home?.metadata.annotations?.[NO_DEFAULT_CONTROLLER] !== undefined) return plan;
   throw new ScalebedError(
     `Namespace ${name} is not this stack's, and the operator would create a KedaController ` +

@@ -1,6 +1,7 @@
 import { ScalebedError } from "../../model/errors";
 import { describeObject, type KubeObject } from "../../model/kube-object";
 import { isOwnedBy, type Owner } from "../../model/marks";
+import { NAMESPACE } from "../../model/namespace";
 import {
   versionOfCsv,
   type OperatorPlan,
@@ -63,7 +64,7 @@ export async function surveyOperator(
 ): Promise<OperatorPlan> {
   const { operator, namespace } = request;
   const [home, groups, subscriptions, csvs, operands] = await Promise.all([
-    client.get({ apiVersion: "v1", kind: "Namespace", name: namespace }),
+    client.get({ ...NAMESPACE, name: namespace }),
     client.list({ ...OPERATOR_GROUP, namespace }),
     client.list<Subscription>(SUBSCRIPTION),
     listCsvs(client, operator),

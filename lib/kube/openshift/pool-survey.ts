@@ -3,12 +3,11 @@ import { isOwnedBy, type Owner } from "../../model/marks";
 import {
   autoscalerWarnings,
   CLUSTER_AUTOSCALER,
-  isAutoscaled,
   machineAutoscaler,
   type ClusterAutoscaler,
 } from "../../model/openshift/autoscalers";
 import { MACHINE_SET, machineSetName } from "../../model/openshift/machine-sets";
-import { POOL_LABEL, type Pool } from "../../model/pools";
+import { isElastic, POOL_LABEL, type Pool } from "../../model/pools";
 import type { KubeClient } from "../client";
 import { refuseForeignObjects } from "../ownership";
 import { listMachineSets } from "./workers";
@@ -50,7 +49,7 @@ export async function surveyAutoscaler(
   pools: readonly Pool[],
   owner: Owner,
 ): Promise<{ declare: boolean; warnings: string[] }> {
-  if (!pools.some(isAutoscaled)) return { declare: false, warnings: [] };
+  if (!pools.some(isElastic)) return { declare: false, warnings: [] };
   const found = await client.get<ClusterAutoscaler>(CLUSTER_AUTOSCALER);
   if (!found || isOwnedBy(found, owner)) return { declare: true, warnings: [] };
   return { declare: false, warnings: autoscalerWarnings(found, pools) };

@@ -1,12 +1,11 @@
 import { ScalebedError } from "../../model/errors";
+import { CRD } from "../../model/kinds";
 import { describeObject, type KubeObject } from "../../model/kube-object";
 import { isOwnedBy, type Owner } from "../../model/marks";
 import type { OperatorRequest } from "../../model/openshift/operators";
 import { refOf, type KubeClient, type ObjectRef } from "../client";
 import { waitUntil } from "../wait";
 import { INSTALL_PLAN, listCsvs, subscriptionRef, type Csv, type Subscription } from "./olm";
-
-const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
 
 async function remove(client: KubeClient, objects: readonly KubeObject[]): Promise<void> {
   await Promise.all(

@@ -1,9 +1,9 @@
 // How a declared AKS cluster compares with the one that Azure has.
 import type { Fault } from "../errors";
 import { SYSTEM_POOL } from "../pools";
+import { minorOf } from "../versions";
 import type { LiveAgentPool } from "./agent-pools";
 import type { AksSpec } from "./aks";
-import { minorOf } from "./aks-rules";
 import { fixedSettingFaults, type LiveCluster } from "./live-cluster";
 import { normalLocation } from "./names";
 import type { Demand } from "./quota";

@@ -4,6 +4,7 @@ import { DURATION_EXAMPLES, parseDuration } from "../duration";
 import { faultsUnder, messageOf, type Fault } from "../errors";
 import { DEFAULT_SCALE_DOWN_AFTER } from "../pools";
 import { parseTaint } from "../taints";
+import { minorOf } from "../versions";
 import { AKS_KUBERNETES, MAX_NODE_GROUP_LENGTH, type AddonChartArgs, type AksArgs } from "./aks";
 import { AUTOSCALER_IMAGES } from "./aks-addons";
 import { agentPoolFaults, systemPoolFaults } from "./aks-pool-rules";
@@ -18,8 +19,6 @@ const MAX_NODES = 1000;
 const IMAGE = /^[a-z0-9][\w.:/-]*(:\w[\w.-]*|@sha256:[0-9a-f]{64})$/i;
 /** The chart writes flags into YAML unquoted. */
 const BREAKS_YAML = /:(\s|$)|\s#|\p{Cc}/u;
-
-export const minorOf = (version: string): number => Number(version.split(".")[1]);
 
 function versionFaults({ kubernetesVersion = AKS_KUBERNETES }: AksArgs): Fault[] {
   if (minorOf(kubernetesVersion) >= minorOf(AKS_KUBERNETES)) return [];

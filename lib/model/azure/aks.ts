@@ -15,7 +15,7 @@ export const AKS_KEDA = "2.20.2";
 export const MAX_NODE_GROUP_LENGTH = 63;
 
 /** The label and the taint that AKS gives to spot nodes. */
-export const SPOT_MARK = { key: "kubernetes.azure.com/scalesetpriority", value: "spot" } as const;
+const SPOT_MARK = { key: "kubernetes.azure.com/scalesetpriority", value: "spot" } as const;
 const SPOT_TAINT: Taint = { ...SPOT_MARK, effect: "NoSchedule" };
 
 export const AUTOSCALER_MODES = ["managed", "self-hosted", "identity-only"] as const;

@@ -1,5 +1,5 @@
 // Every rule of ARO that can be known before asking Azure. Paths start inside the cluster's arguments.
-import { faultsUnder, type Fault } from "../errors";
+import { faultIf, faultsUnder, type Fault } from "../errors";
 import { machinePoolFaults } from "../openshift/machine-pools";
 import { ARO_APPLICATION_ID, type AroArgs, type AroCredentials } from "./aro";
 import { clusterNameFaults, groupNameFaults, locationFaults, sameGroupFaults } from "./names";
@@ -11,10 +11,6 @@ const PULL_SECRET_SOURCE = "Get one at console.redhat.com/openshift/install/pull
 
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
 
-function faultIf(wrong: boolean, path: string, message: string): Fault[] {
-  return wrong ? [{ path: path.split("."), message }] : [];
-}
-
 /** ARO's exact list of sizes grows, and it checks that at once. These never make it. */
 function sizeFaults(key: string, vmSize: string | undefined, fewest: number): Fault[] {
   if (vmSize === undefined) return [];
@@ -25,7 +21,7 @@ function sizeFaults(key: string, vmSize: string | undefined, fewest: number): Fa
   const rule = `these machines need at least ${fewest} vCPUs of a current general series with no GPU`;
   return faultIf(
     unfit,
-    `${key}.vmSize`,
+    [key, "vmSize"],
     `${vmSize} will not do: ${rule}, such as Standard_D${fewest}s_v5.`,
   );
 }
@@ -44,24 +40,24 @@ export function aroFaults(args: AroArgs): Fault[] {
     ),
     ...faultIf(
       domain !== undefined && !/^[a-z][a-z0-9-]{0,61}[a-z0-9]$/.test(domain),
-      "domain",
+      ["domain"],
       `"${domain ?? ""}" is not allowed: a domain has 2 to 63 lower-case letters, digits and hyphens, starts with a letter, and has no dot.`,
     ),
     ...faultIf(
       version !== undefined && !/^4\.\d{2}(\.\d+)?$/.test(version),
-      "version",
+      ["version"],
       `${version ?? ""} is not an OpenShift version such as "4.20" or "4.19.24". Put it in quotes, or YAML drops a final 0.`,
     ),
     ...sizeFaults("controlPlane", args.controlPlane?.vmSize, 8),
     ...sizeFaults("workers", vmSize, 4),
     ...faultIf(
       count < 2 || count > 50,
-      "workers.count",
+      ["workers", "count"],
       `ARO creates 2 to 50 workers, not ${count}, and supports 3 or more.`,
     ),
     ...faultIf(
       diskSizeGb < 128,
-      "workers.diskSizeGb",
+      ["workers", "diskSizeGb"],
       `ARO needs disks of at least 128 GB, not ${diskSizeGb}.`,
     ),
     ...faultsUnder(["tags"], tagFaults(args.tags)),
@@ -76,7 +72,7 @@ export function missingCatalogFaults({ pools = {} }: AroArgs, kedaFromOperator: 
     ...(Object.values(pools).some(({ gpu }) => gpu) ? ["the operators that GPU pools need"] : []),
   ];
   const message = `${NO_CATALOGS}, so it could not install ${needs.join(" or ")}. ${PULL_SECRET_SOURCE}.`;
-  return faultIf(needs.length > 0, "pullSecret", message);
+  return faultIf(needs.length > 0, ["pullSecret"], message);
 }
 
 /** What is allowed but likely to disappoint. */
@@ -93,7 +89,7 @@ export function aroWarnings({ workers }: AroArgs, hasPullSecret: boolean): strin
 export function idFaults(path: string, id: string): Fault[] {
   return faultIf(
     !UUID.test(id),
-    path,
+    path.split("."),
     "This must be a UUID, such as 00000000-0000-0000-0000-000000000000.",
   );
 }
@@ -115,19 +111,23 @@ export function aroCredentialFaults(credentials: AroCredentials): Fault[] {
     ...idFaults("servicePrincipal.objectId", objectId),
     ...faultIf(
       UUID.test(objectId) && objectId === clientId,
-      "servicePrincipal.objectId",
+      ["servicePrincipal", "objectId"],
       "This is the client id again. Roles go to the object id: az ad sp show --id CLIENT_ID --query id",
     ),
-    ...faultIf(clientSecret === "", "servicePrincipal.clientSecret", "The client secret is empty."),
+    ...faultIf(
+      clientSecret === "",
+      ["servicePrincipal", "clientSecret"],
+      "The client secret is empty.",
+    ),
     ...idFaults("resourceProviderObjectId", resourceProviderObjectId),
     ...faultIf(
       resourceProviderObjectId.toLowerCase() === ARO_APPLICATION_ID,
-      "resourceProviderObjectId",
+      ["resourceProviderObjectId"],
       `This is the application id. Roles go to the object id: az ad sp show --id ${ARO_APPLICATION_ID} --query id`,
     ),
     ...faultIf(
       pullSecret !== undefined && !hasRedHatRegistry(pullSecret),
-      "pullSecret",
+      ["pullSecret"],
       `This must be JSON text with registry.redhat.io under "auths". ${PULL_SECRET_SOURCE}.`,
     ),
   ];

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { ANYWHERE, type ClusterProfile } from "../cluster-profile";
 import { hashedName } from "../names";
 import { resolveMachinePools, type MachinePoolArgs } from "../openshift/machine-pools";
+import { minorOf } from "../versions";
 import { clusterName, normalLocation, ownName, suffixed, type ClusterOrigin } from "./names";
 import type { AzurePool } from "./pools";
 import { ownerTags, type Tags } from "./tags";
@@ -104,7 +105,7 @@ export function aroProfile({ pools }: AroSpec, version: string): ClusterProfile 
   return {
     platform: "openshift",
     // OpenShift 4.19 is Kubernetes 1.32, and each release takes the next.
-    kubernetesVersion: `1.${Number(version.split(".")[1]) + 13}`,
+    kubernetesVersion: `1.${minorOf(version) + 13}`,
     capabilities: {
       hpaScaleToZero: false,
       podsExecute: true,

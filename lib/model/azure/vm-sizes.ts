@@ -25,7 +25,7 @@ function series(model: GpuModel, family: string, rows: readonly Row[]): VmSize[]
 }
 
 /** The first size with a model and count is the one that they choose. */
-export const GPU_VM_SIZES: readonly VmSize[] = [
+const GPU_VM_SIZES: readonly VmSize[] = [
   ...series("t4", "Standard NCASv3_T4 Family", [
     ["NC4as_T4_v3", 4, 1],
     ["NC8as_T4_v3", 8, 1],

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { ClusterProfile } from "../cluster-profile";
 import { milliseconds } from "../duration";
-import { faultsUnder, InputError } from "../errors";
+import { errorUnder } from "../errors";
 import { withWebhookAnnotations } from "../keda/manifests";
 import { inNamespace, isNamespace, type ServedKind } from "../kinds";
 import type { Manifest } from "../kube-object";
@@ -32,9 +32,7 @@ function within<T>({ section, name }: Release, step: () => T): T {
   try {
     return step();
   } catch (error) {
-    throw error instanceof InputError
-      ? new InputError(faultsUnder([section, name], error.faults))
-      : error;
+    throw errorUnder([section, name], error);
   }
 }
 

@@ -1,5 +1,6 @@
 import { isNamespace } from "../kinds";
 import type { Manifest } from "../kube-object";
+import { NAMESPACE } from "../namespace";
 
 /** The namespaces that the objects are in, or are. */
 export function namespacesOf(objects: readonly Manifest[]): string[] {
@@ -19,6 +20,6 @@ export function namespaceObjects(
     const merged = (field: "labels" | "annotations"): Record<string, string> =>
       Object.fromEntries(given.flatMap(({ metadata }) => Object.entries(metadata[field] ?? {})));
     const metadata = { name, labels: merged("labels"), annotations: merged("annotations") };
-    return { apiVersion: "v1", kind: "Namespace", metadata };
+    return { ...NAMESPACE, metadata };
   });
 }

@@ -9,7 +9,7 @@ export interface Wait extends WaitArgs {
   apiVersion: string;
 }
 
-export function waitForObject({ apiVersion, kind, metadata }: Manifest): Wait {
+function waitForObject({ apiVersion, kind, metadata }: Manifest): Wait {
   const { name, namespace } = metadata;
   return { apiVersion, kind, name, ...(namespace !== undefined && { namespace }) };
 }

@@ -1,6 +1,7 @@
 import { DEFAULT_KUBERNETES_VERSION, type EmulatedClusterArgs } from "../emulated-cluster";
 import type { Fault } from "../errors";
 import { isDnsLabel } from "../names";
+import { minorOf } from "../versions";
 import { isLoadableImage, LOADABLE_IMAGE_FORM, NODE_IMAGES } from "./images";
 import { MOST_WORKERS } from "./nodes";
 
@@ -34,7 +35,7 @@ const PATCHABLE = [
 function versionFault(args: KindClusterArgs): string | undefined {
   const { nodeImage, kubernetesVersion = DEFAULT_KUBERNETES_VERSION } = args;
   const pinned = Object.keys(NODE_IMAGES).join(", ");
-  if (Number(kubernetesVersion.split(".")[1]) < OLDEST_MINOR) {
+  if (minorOf(kubernetesVersion) < OLDEST_MINOR) {
     return `Kubernetes ${kubernetesVersion} is too old for kind here. Use one of ${pinned}.`;
   }
   if (nodeImage === undefined) {

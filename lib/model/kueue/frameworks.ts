@@ -1,6 +1,8 @@
 // The one list from which Kueue's configuration, its webhooks, the CRDs and a worker's rights all follow.
 import { groupOf } from "../kube-object";
-import type { PolicyRule } from "../tenant/args";
+import { POD } from "../pod";
+import type { PolicyRule } from "../rbac/api";
+import { DEPLOYMENT } from "../workloads";
 
 /** The Go modules that ship the frameworks' CRDs, at the versions that Kueue is built against. */
 export type CrdModule =
@@ -35,10 +37,9 @@ const ray = (kind: string): FrameworkApi => ({
 
 const FRAMEWORKS = {
   "batch/job": { apiVersion: "batch/v1", kind: "Job", plural: "jobs" },
-  pod: { apiVersion: "v1", kind: "Pod", plural: "pods" },
+  pod: { ...POD, plural: "pods" },
   deployment: {
-    apiVersion: "apps/v1",
-    kind: "Deployment",
+    ...DEPLOYMENT,
     plural: "deployments",
     throughPods: true,
   },

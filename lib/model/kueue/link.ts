@@ -1,7 +1,9 @@
 // What joins a manager to one worker: an account there, and its kubeconfig here.
+import { SECRET } from "../kinds";
 import type { Manifest } from "../kube-object";
 import { currentEntries } from "../kubeconfig/contexts";
 import { singleContext } from "../kubeconfig/write";
+import { RBAC_API, RBAC_GROUP, tokenSecret } from "../rbac/api";
 import { workerRules, type Framework } from "./frameworks";
 import { KUEUE_API, KUEUE_NAMESPACE } from "./settings";
 
@@ -11,11 +13,9 @@ export const WORKER_ACCOUNT = "scalebed-multikueue";
 /** Label on whatever a manager has sent to a worker. */
 export const ORIGIN_LABEL = "kueue.x-k8s.io/multikueue-origin";
 
-const RBAC_GROUP = "rbac.authorization.k8s.io";
-
 export function accountObjects(namespace: string, frameworks: readonly Framework[]): Manifest[] {
   const name = WORKER_ACCOUNT;
-  const apiVersion = `${RBAC_GROUP}/v1`;
+  const apiVersion = RBAC_API;
   return [
     { apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace } },
     { apiVersion, kind: "ClusterRole", metadata: { name }, rules: workerRules(frameworks) },
@@ -29,15 +29,8 @@ export function accountObjects(namespace: string, frameworks: readonly Framework
   ];
 }
 
-/** Kubernetes fills it with a token that works for as long as this Secret exists. */
 export function accountToken(namespace: string): Manifest {
-  const annotations = { "kubernetes.io/service-account.name": WORKER_ACCOUNT };
-  return {
-    apiVersion: "v1",
-    kind: "Secret",
-    metadata: { name: WORKER_ACCOUNT, namespace, annotations },
-    type: "kubernetes.io/service-account-token",
-  };
+  return tokenSecret(WORKER_ACCOUNT, { name: WORKER_ACCOUNT, namespace });
 }
 
 /** The manager's Secret and MultiKueueCluster for one worker. */
@@ -45,8 +38,7 @@ export function linkObjects(worker: string, kubeconfig: unknown): Manifest[] {
   const location = `scalebed-worker-${worker}`;
   return [
     {
-      apiVersion: "v1",
-      kind: "Secret",
+      ...SECRET,
       metadata: { name: location, namespace: KUEUE_NAMESPACE },
       stringData: { kubeconfig },
     },

@@ -7,8 +7,8 @@ import { isCrd } from "../kinds";
 import type { Manifest } from "../kube-object";
 import { annotated, withoutPodSchemas } from "../manifest-edits";
 import { shortHash } from "../names";
-import type { PolicyRule } from "../tenant/args";
-import { editDeployments, placedOn } from "../workloads";
+import type { PolicyRule } from "../rbac/api";
+import { editDeployments, placedOn, PROMPT_READINESS } from "../workloads";
 import { coversResource, type Framework } from "./frameworks";
 import {
   frameworksOf,
@@ -19,8 +19,8 @@ import {
   type KueueArgs,
 } from "./settings";
 
-export const CONFIG_MAP = "kueue-manager-config";
-export const CONFIG_KEY = "controller_manager_config.yaml";
+const CONFIG_MAP = "kueue-manager-config";
+const CONFIG_KEY = "controller_manager_config.yaml";
 export const WEBHOOK_SERVICE = { name: "kueue-webhook-service", namespace: KUEUE_NAMESPACE };
 export const CERTIFICATE_SECRET = { name: "kueue-webhook-server-cert", namespace: KUEUE_NAMESPACE };
 
@@ -44,9 +44,6 @@ export interface KueueRelease {
 const FOR_PODS_ONLY = /visibility|metrics|leader-election|clusterprofiles/;
 
 const USER_ROLES = ["batch-admin", "batch-user"];
-
-/** Upstream waits 5 s before it first asks whether the pod is ready, and then asks every 10 s. */
-const PROMPT_READINESS = { initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 10 };
 
 /** Upstream aggregates its two roles for users from some fifty others. These have the same rules. */
 function withFlatRoles(objects: readonly Manifest[]): Manifest[] {

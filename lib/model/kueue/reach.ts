@@ -6,7 +6,7 @@ export type Site = "host" | "containers" | "remote";
 
 const OUTWARDS: readonly Site[] = ["host", "containers", "remote"];
 
-export function isLoopback(server: string): boolean {
+export function isOnThisMachine(server: string): boolean {
   const host = URL.parse(server)?.hostname ?? "";
   return /^(localhost|.*\.localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(host);
 }

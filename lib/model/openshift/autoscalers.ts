@@ -20,11 +20,6 @@ export interface ClusterAutoscaler extends KubeObject {
   spec?: { scaleDown?: { enabled: boolean }; resourceLimits?: { gpus?: GpuLimit[] } };
 }
 
-/** A fixed pool needs no autoscaler, and one with `max: 0` may not have one. */
-export function isAutoscaled({ min, max }: Pool): boolean {
-  return min < max;
-}
-
 export function machineAutoscaler(machineSet: string, { min, max }: Pool): Manifest {
   return {
     apiVersion: "autoscaling.openshift.io/v1beta1",

@@ -1,6 +1,6 @@
 import type { KubeObject, Manifest } from "../kube-object";
 import type { Pool } from "../pools";
-import { formatTaint, type Taint, type Toleration } from "../taints";
+import { formatTaint, untolerated, type Toleration } from "../taints";
 import {
   wholeOperator,
   type OperatorPackage,
@@ -101,18 +101,10 @@ export function clusterPolicy(): Manifest {
   };
 }
 
-function tolerates({ key, operator, value = "", effect }: Toleration, taint: Taint): boolean {
-  if ((effect && effect !== taint.effect) || (key && key !== taint.key)) return false;
-  return operator === "Exists" || value === (taint.value ?? "");
-}
-
 /** The pool's taints that would keep this policy's driver and device plugin off its nodes. */
 export function untoleratedTaints({ spec }: ClusterPolicy, { taints }: Pool): string[] {
   const given = spec?.daemonsets?.tolerations ?? [];
   const builtIn: Toleration = { key: "nvidia.com/gpu", operator: "Exists", effect: "NoSchedule" };
   const tolerations = given.length > 0 ? given : [builtIn];
-  return taints
-    .filter(({ effect }) => effect !== "PreferNoSchedule")
-    .filter((taint) => !tolerations.some((toleration) => tolerates(toleration, taint)))
-    .map(formatTaint);
+  return untolerated(taints, tolerations).map(formatTaint);
 }

@@ -3,7 +3,7 @@ import type { Manifest } from "../kube-object";
 import { hashedName, safeName } from "../names";
 
 /** Label on a unique ClusterRole: the namespace that it is unique to. */
-export const SCOPE_LABEL = "scalebed.dev/rbac-namespace";
+const SCOPE_LABEL = "scalebed.dev/rbac-namespace";
 const PRIVATE_PREFIX = "rbac.scalebed.dev/";
 
 /** Keys that by custom are there for somebody's aggregated role, such as the cluster's `admin`. */

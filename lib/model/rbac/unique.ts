@@ -1,9 +1,8 @@
 import { isRecord, itemsOf } from "../json";
 import { groupOf, type KubeObject, type Manifest } from "../kube-object";
 import { confineAggregation } from "./aggregation";
+import { RBAC_GROUP } from "./api";
 import { uniqueRbacName } from "./names";
-
-const RBAC = "rbac.authorization.k8s.io";
 
 /** Annotation on a renamed object: the name that its manifest gave it. */
 export const ORIGINAL_NAME = "scalebed.dev/original-name";
@@ -12,7 +11,7 @@ export const ORIGINAL_NAME = "scalebed.dev/original-name";
 type Renames = ReadonlyMap<unknown, string>;
 
 function isRbac(object: KubeObject, ...kinds: string[]): boolean {
-  return groupOf(object.apiVersion) === RBAC && kinds.includes(object.kind);
+  return groupOf(object.apiVersion) === RBAC_GROUP && kinds.includes(object.kind);
 }
 
 export function isClusterRbac(object: KubeObject): boolean {
@@ -48,7 +47,7 @@ function followRoleRef(binding: Manifest, roles: Renames): Manifest {
 
 /** The rule, or the rules that it splits into, with `resourceNames` that follow the renames. */
 function followNames(rule: unknown, byResource: ReadonlyMap<unknown, Renames>): unknown[] {
-  if (!isRecord(rule) || !itemsOf(rule.apiGroups).some((g) => g === RBAC || g === "*"))
+  if (!isRecord(rule) || !itemsOf(rule.apiGroups).some((g) => g === RBAC_GROUP || g === "*"))
     return [rule];
   const names = itemsOf(rule.resourceNames);
   const resources = itemsOf(rule.resources);

@@ -1,4 +1,5 @@
 import type { ChartArgs } from "../charts/args";
+import type { PolicyRule } from "../rbac/api";
 
 export interface GpuNeeds {
   /** With fewer available, the tenant is not created, such as `2`. Default 0. */
@@ -19,15 +20,6 @@ export interface SecretSource {
   fromEnv?: string | Record<string, string>;
   /** A Secret on the cluster, such as `default/llm-d-hf-token`. */
   copyFrom?: string;
-}
-
-/** A rule of a Kubernetes Role or ClusterRole. */
-export interface PolicyRule {
-  verbs: string[];
-  apiGroups?: string[];
-  resources?: string[];
-  resourceNames?: string[];
-  nonResourceURLs?: string[];
 }
 
 export interface Subject {

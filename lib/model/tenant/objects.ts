@@ -2,17 +2,16 @@
 import { GPU_FAMILIES } from "../gpus";
 import type { Manifest } from "../kube-object";
 import { NAMESPACE } from "../namespace";
+import { RBAC_API, RBAC_GROUP, tokenSecret, type PolicyRule } from "../rbac/api";
 import { uniqueRbacName } from "../rbac/names";
-import type { PolicyRule, Subject, TenantSpec } from "./args";
+import type { Subject, TenantSpec } from "./args";
 import type { TenantNamespaces } from "./namespaces";
 
 export const TENANT_LABEL = "scalebed.dev/tenant";
-export const TENANT_ACCOUNT = "scalebed-tenant";
+const TENANT_ACCOUNT = "scalebed-tenant";
 export const TOKEN_SECRET = "scalebed-tenant-token";
-export const GPU_QUOTA = "scalebed-gpus";
+const GPU_QUOTA = "scalebed-gpus";
 
-const RBAC_GROUP = "rbac.authorization.k8s.io";
-const RBAC = `${RBAC_GROUP}/v1`;
 const WRITE = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
 
 /** Kubernetes' `admin` role lacks these, unless KEDA's chart was told to add them. */
@@ -71,7 +70,7 @@ function binding(
   subjects: Subject[] = [{ name: TENANT_ACCOUNT }],
 ): Manifest {
   return {
-    apiVersion: RBAC,
+    apiVersion: RBAC_API,
     kind: metadata.namespace ? "RoleBinding" : "ClusterRoleBinding",
     metadata,
     roleRef: { apiGroup: RBAC_GROUP, ...role },
@@ -99,15 +98,8 @@ export function quotaObjects({ spec, namespaces }: TenantLayout): Manifest[] {
   }));
 }
 
-/** Kubernetes fills it with a token that never expires, and is refused once the Secret is gone. */
 export function tokenObject({ namespaces }: TenantLayout): Manifest {
-  const annotations = { "kubernetes.io/service-account.name": TENANT_ACCOUNT };
-  return {
-    apiVersion: "v1",
-    kind: "Secret",
-    metadata: { name: TOKEN_SECRET, namespace: namespaces.home, annotations },
-    type: "kubernetes.io/service-account-token",
-  };
+  return tokenSecret(TENANT_ACCOUNT, { name: TOKEN_SECRET, namespace: namespaces.home });
 }
 
 /** Its account and rights. `admin` can change neither a quota nor its namespace, nor grant what it lacks. */
@@ -117,7 +109,7 @@ export function accessObjects({ spec, namespaces, openShift }: TenantLayout): Ma
     const role = { name: TENANT_ACCOUNT, namespace };
     const admin = { name: `${TENANT_ACCOUNT}-admin`, namespace };
     return [
-      { apiVersion: RBAC, kind: "Role", metadata: role, rules },
+      { apiVersion: RBAC_API, kind: "Role", metadata: role, rules },
       binding(role, { kind: "Role", name: role.name }, namespaces),
       binding(admin, { kind: "ClusterRole", name: "admin" }, namespaces),
     ];
@@ -141,7 +133,7 @@ export function clusterScopedObjects({ spec, namespaces }: TenantLayout): Manife
     ([role, { rules, subjects }]) => {
       const name = uniqueRbacName(role, namespaces.home);
       return [
-        { apiVersion: RBAC, kind: "ClusterRole", metadata: { name }, rules },
+        { apiVersion: RBAC_API, kind: "ClusterRole", metadata: { name }, rules },
         binding({ name }, { kind: "ClusterRole", name }, namespaces, subjects),
       ];
     },

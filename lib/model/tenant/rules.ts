@@ -1,37 +1,33 @@
 import { DURATION_EXAMPLES, parseDuration } from "../duration";
-import { faultsUnder, type Fault } from "../errors";
+import { faultIf, faultsUnder, type Fault } from "../errors";
 import { isDnsLabel } from "../names";
-import type { GpuNeeds, PolicyRule, SecretSource, TenantSpec } from "./args";
+import { isSystemNamespace } from "../namespace";
+import type { PolicyRule } from "../rbac/api";
+import type { GpuNeeds, SecretSource, TenantSpec } from "./args";
 import { PR_PLACEHOLDER, tenantNamespaces } from "./namespaces";
 import { TOKEN_SECRET } from "./objects";
-
-const RESERVED_NAMESPACE = /^(default$|openshift$|kube-|openshift-)/;
-
-function when(condition: boolean, path: Fault["path"], message: string): Fault[] {
-  return condition ? [{ path, message }] : [];
-}
 
 function gpuFaults(
   { required = 0, recommended, limit, waitFor }: GpuNeeds,
   spaces: number,
 ): Fault[] {
   return [
-    ...when(
+    ...faultIf(
       recommended !== undefined && recommended < required,
       ["recommended"],
       `must not be below required, which is ${required}`,
     ),
-    ...when(
+    ...faultIf(
       limit !== undefined && limit * spaces < required,
       ["limit"],
       `would keep the tenant from the ${required} GPUs that it requires. Raise it, or lower required`,
     ),
-    ...when(
+    ...faultIf(
       waitFor !== undefined && required === 0,
       ["waitFor"],
       "has nothing to wait for. Set required",
     ),
-    ...when(
+    ...faultIf(
       waitFor !== undefined && parseDuration(waitFor) === undefined,
       ["waitFor"],
       `must be a duration such as ${DURATION_EXAMPLES}`,
@@ -42,13 +38,13 @@ function gpuFaults(
 function secretFaults(name: string, { fromEnv = {}, copyFrom }: SecretSource): Fault[] {
   const sources = Number(Object.keys(fromEnv).length > 0) + Number(copyFrom !== undefined);
   return [
-    ...when(sources !== 1, [], "needs either fromEnv or copyFrom, and not both"),
-    ...when(
+    ...faultIf(sources !== 1, [], "needs either fromEnv or copyFrom, and not both"),
+    ...faultIf(
       copyFrom !== undefined && !/^[a-z0-9-]+\/[a-z0-9.-]+$/.test(copyFrom),
       ["copyFrom"],
       `is "${copyFrom ?? ""}", but must be namespace/name, such as default/hf-token`,
     ),
-    ...when(name === TOKEN_SECRET, [], "is the name of the tenant's own token. Choose another"),
+    ...faultIf(name === TOKEN_SECRET, [], "is the name of the tenant's own token. Choose another"),
   ];
 }
 
@@ -56,11 +52,11 @@ function ruleFaults(rules: readonly PolicyRule[], scope: "namespace" | "cluster"
   return rules.flatMap(({ apiGroups = [], resources = [], nonResourceURLs = [] }, index) => {
     if (nonResourceURLs.length === 0) {
       const message = 'needs apiGroups and resources. The core group is "", as in apiGroups: [""]';
-      return when(apiGroups.length === 0 || resources.length === 0, [index], message);
+      return faultIf(apiGroups.length === 0 || resources.length === 0, [index], message);
     }
     return scope === "namespace"
       ? [{ path: [index], message: "has nonResourceURLs, which only clusterRoles can grant" }]
-      : when(
+      : faultIf(
           apiGroups.length + resources.length > 0,
           [index],
           "has both nonResourceURLs and resources. Make it two rules",
@@ -74,25 +70,25 @@ export function tenantFaults(name: string, spec: TenantSpec, pr?: number): Fault
   const pathOf = (key: string): string[] => (spec.namespaces?.[key] ? ["namespaces", key] : []);
   return [
     ...namespaces.flatMap(([key, namespace], index) => [
-      ...when(
+      ...faultIf(
         !isDnsLabel(namespace),
         pathOf(key),
         `"${namespace}" cannot name a namespace. Use at most 63 lower-case letters, digits and ` +
           `hyphens, and ${PR_PLACEHOLDER} for a pull request's number`,
       ),
-      ...when(
-        RESERVED_NAMESPACE.test(namespace),
+      ...faultIf(
+        isSystemNamespace(namespace, true),
         pathOf(key),
         `the namespace ${namespace} is the cluster's own, and a tenant deletes its namespaces. Choose another name`,
       ),
-      ...when(
+      ...faultIf(
         namespaces.findIndex(([, other]) => other === namespace) < index,
         pathOf(key),
         `the namespace ${namespace} is listed twice`,
       ),
     ]),
     ...Object.keys(spec.namespaceLabels ?? {}).flatMap((key) =>
-      when(
+      faultIf(
         key.startsWith("scalebed.dev/"),
         ["namespaceLabels", key],
         "is a label that Scalebed sets itself",
@@ -125,7 +121,7 @@ export function sharedNamespaceFaults(
       const holder = holders.get(namespace);
       holders.set(namespace, holder ?? `tenant ${name}`);
       const message = `the namespace ${namespace} is taken by ${holder ?? ""}. Choose another name`;
-      return when(holder !== undefined, [name], message);
+      return faultIf(holder !== undefined, [name], message);
     }),
   );
 }

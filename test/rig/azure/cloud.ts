@@ -9,7 +9,7 @@ export const GROUPS = `/subscriptions/${SUBSCRIPTION}/resourceGroups`;
 /** Long enough for two operations that nothing orders to meet. */
 const OPERATION_MS = 120;
 
-export class ArmError extends Error {
+class ArmError extends Error {
   constructor(status: number, code: string, message: string) {
     super(`Status=${status} Code="${code}" Message="${message}"`);
   }

@@ -1,9 +1,9 @@
 // A Node, kept alive by kwok, for each machine of each agent pool.
 import type { KubeClient } from "../../../lib/kube/client";
+import { NODE } from "../../../lib/model/node";
 import { SIZES } from "./aks";
 import type { Cloud } from "./cloud";
 
-const NODE = { apiVersion: "v1", kind: "Node" };
 const POOL_LABEL = "kubernetes.azure.com/agentpool";
 
 /** It carries what the pool declares and what AKS adds, and nothing that a test would like it to. */

@@ -8,7 +8,7 @@ export interface CatalogEntry {
   allNamespaces: boolean;
 }
 
-export const KEDA_PACKAGE = "openshift-custom-metrics-autoscaler-operator";
+const KEDA_PACKAGE = "openshift-custom-metrics-autoscaler-operator";
 
 export const CATALOG: Record<string, CatalogEntry> = {
   [KEDA_PACKAGE]: {

@@ -1,9 +1,9 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../../lib/model/errors";
+import { valueAt } from "../../../lib/model/json";
 import { parseStackFile } from "../../../stacks/read-file";
 import { applyOverride, parseOverride } from "../../../stacks/reading/overrides";
-import { valueAt } from "../../../stacks/reading/tree";
 import { faultsOf } from "../../support/faults";
 
 const FILE = `config:
@@ -76,7 +76,7 @@ test("any key can be reached in quotes", async () => {
         config,
         parseOverride(`a${keys.map((text) => `[${JSON.stringify(text)}]`).join("")}=x=y`),
       );
-      expect(valueAt(config, ["scalebed:a", ...keys])).toBe("x=y");
+      expect(valueAt(config, "scalebed:a", ...keys)).toBe("x=y");
     }),
   );
 });
@@ -93,7 +93,7 @@ test("any argument sets its value or is refused, and touches no prototype", asyn
         try {
           const override = parseOverride(text);
           applyOverride(config, override);
-          expect(valueAt(config, override.path)).toEqual(override.value);
+          expect(valueAt(config, ...override.path)).toEqual(override.value);
         } catch (error) {
           if (!(error instanceof InputError)) throw error;
         }

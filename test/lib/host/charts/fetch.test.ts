@@ -3,9 +3,9 @@ import type { RequestListener } from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from "vitest";
-import { fetchChart } from "../../../../lib/host/charts";
 import { sha256 } from "../../../../lib/host/charts/cache";
 import { download } from "../../../../lib/host/charts/download";
+import { fetchChart } from "../../../../lib/host/charts/fetch";
 import { readManifests } from "../../../../lib/host/charts/manifest-files";
 import { configMap, failureOf, serve, writeChart } from "../../../support/charts";
 

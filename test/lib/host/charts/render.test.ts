@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
-import { renderChart } from "../../../../lib/host/charts";
+import { renderChart } from "../../../../lib/host/charts/render";
 import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../../../lib/model/keda/versions";
 import { describeObject } from "../../../../lib/model/kube-object";
 import {

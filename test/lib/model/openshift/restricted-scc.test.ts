@@ -1,5 +1,5 @@
 import { beforeEach, describe, expect, test } from "vitest";
-import { renderChart } from "../../../../lib/host/charts";
+import { renderChart } from "../../../../lib/host/charts/render";
 import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../../../lib/model/keda/versions";
 import { fitRestrictedScc } from "../../../../lib/model/openshift/restricted-scc";
 
