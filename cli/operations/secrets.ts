@@ -2,7 +2,8 @@
 export const PUBLISHED_PASSPHRASE = "scalebed";
 
 /** The salt of that passphrase. A stack file that carries it is never written to by plain Pulumi. */
-const PUBLISHED_SALT = "v1:c2NhbGViZWQ=:v1:TMQSNaNlRHU8SGG8:JkDIwf/oYLjmValeulNKPwyNm0jaeA==";
+export const PUBLISHED_SALT =
+  "v1:c2NhbGViZWQ=:v1:TMQSNaNlRHU8SGG8:JkDIwf/oYLjmValeulNKPwyNm0jaeA==";
 
 /** Adds or drops the published salt, which would reject any other passphrase. The user's own stays. */
 export function withFittingSalt(

@@ -81,7 +81,7 @@ async function ensureStackFile(stack: Stack): Promise<void> {
   if (await sourceFileOf(stack)) await saveDefinition(stack, await defineStack(stack));
 }
 
-async function credentialsIn(kubeconfig: string): Promise<string[]> {
+export async function credentialsIn(kubeconfig: string): Promise<string[]> {
   const fields = /\b(?:token|client-key-data|password)"?: *["']?([^\s"',]+)/g;
   return [...(await readFile(kubeconfig, "utf8")).matchAll(fields)].flatMap(
     ([, value]) => value ?? [],

@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
 import { groupKind, isCrd } from "../../lib/model/kinds";
-import type { Manifest } from "../../lib/model/kube-object";
 import { NAMESPACE } from "../../lib/model/namespace";
 import { WORKLOAD_KINDS } from "../../lib/model/readiness";
 import type { DeclaredObject } from "../object-set";
@@ -43,7 +42,12 @@ function secretValues(record: Record<string, unknown> = {}): Record<string, pulu
 }
 
 /** A template may put a secret anywhere, in any encoding, so all but the object's identity is hidden. */
-export function concealed({ apiVersion, kind, metadata, ...content }: Manifest): DeclaredObject {
+export function concealed({
+  apiVersion,
+  kind,
+  metadata,
+  ...content
+}: DeclaredObject): DeclaredObject {
   const labels = secretValues(metadata.labels);
   const annotations = secretValues(metadata.annotations);
   return {

@@ -2,17 +2,11 @@ import * as pulumi from "@pulumi/pulumi";
 import { CLIENT_ID_ANNOTATION } from "../../lib/model/azure/aks-addons";
 import type { Manifest } from "../../lib/model/kube-object";
 import { isSystemNamespace, NAMESPACE } from "../../lib/model/namespace";
+import { concealed } from "../addons/object-edits";
 import type { Cluster } from "../clusters/cluster";
 import { ObjectSet, type DeclaredObject } from "../object-set";
 import type { AksScope } from "./agent-pools";
 import type { AutoscalerIdentity } from "./autoscaler-identity";
-
-function hideContent({ apiVersion, kind, metadata, ...content }: DeclaredObject): DeclaredObject {
-  const hidden = Object.entries(content).map(
-    ([field, value]) => [field, pulumi.secret(value)] as const,
-  );
-  return { apiVersion, kind, metadata, ...Object.fromEntries(hidden) };
-}
 
 function declareAddon(
   { name, plan, parent }: AksScope,
@@ -24,7 +18,7 @@ function declareAddon(
   },
 ): pulumi.Resource[] {
   const { cluster, dependsOn } = addon;
-  const objects = plan.addons.secret ? addon.objects.map(hideContent) : addon.objects;
+  const objects = plan.addons.secret ? addon.objects.map(concealed) : addon.objects;
   if (objects.length === 0) return [];
   return new ObjectSet(`${name}-${addon.name}`, { cluster, objects }, { parent, dependsOn })
     .resources;

@@ -3,13 +3,11 @@ import {
   listManagedClusterAdminCredentialsOutput,
   ManagedCluster,
 } from "@pulumi/azure-native/containerservice";
-import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import { agentPoolSettings } from "../../lib/model/azure/agent-pools";
 import type { AksArgs, AksSpec } from "../../lib/model/azure/aks";
 import { managedAutoscalerProfile } from "../../lib/model/azure/aks-addons";
-import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import type { AzureOutput } from "../../lib/model/outputs";
 import { clusterProvider } from "../clusters/provider";
 import { declareAgentPools } from "./agent-pools";
@@ -17,12 +15,10 @@ import { declareAutoscaler, declareDevicePlugin } from "./aks-addons";
 import { planAks, type AksPlan, type AksPlanOptions } from "./aks-plan";
 import { declareAutoscalerIdentity } from "./autoscaler-identity";
 import {
-  clusterTags,
-  declareGroup,
+  AzureClusterComponent,
   decodeKubeconfig,
-  type AzureCluster,
   type AzureClusterArgs,
-  type TagInputs,
+  type AzureSite,
 } from "./azure-cluster";
 
 /** Each node takes a /24, so the SDK's default /16 would stop the pools at 256 nodes. */
@@ -31,7 +27,7 @@ const POD_RANGE = "10.244.0.0/14";
 function declareManagedCluster(
   name: string,
   spec: AksSpec,
-  { group, tags, parent }: { group: ResourceGroup; tags: TagInputs; parent: pulumi.Resource },
+  { group, tags, parent }: AzureSite,
 ): ManagedCluster {
   const { systemPool, location, dnsPrefix, kubernetesVersion, nodeResourceGroup } = spec;
   return new ManagedCluster(
@@ -78,13 +74,10 @@ function declareManagedCluster(
  * const cluster = new AksCluster("tests", { plan });
  * ```
  */
-export class AksCluster extends pulumi.ComponentResource implements AzureCluster {
-  readonly profile: ClusterProfile;
+export class AksCluster extends AzureClusterComponent {
   readonly kubeconfig: pulumi.Output<string>;
   readonly context: pulumi.Output<string>;
   readonly provider: k8s.Provider;
-  readonly lifetime = this;
-  readonly ready: pulumi.Resource[] = [];
   readonly azure: pulumi.Output<AzureOutput>;
 
   /** Checks the arguments against AKS's rules, the live cluster and the quotas. It changes nothing. */
@@ -94,17 +87,14 @@ export class AksCluster extends pulumi.ComponentResource implements AzureCluster
 
   constructor(
     name: string,
-    { plan, expiresAt }: AzureClusterArgs<AksPlan>,
+    args: AzureClusterArgs<AksPlan>,
     options?: pulumi.ComponentResourceOptions,
   ) {
-    super("scalebed:index:AksCluster", name, {}, options);
-    for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
+    super("scalebed:index:AksCluster", name, args, options);
+    const { plan } = args;
     const { spec } = plan;
-    this.profile = plan.profile;
-
-    const tags = clusterTags(spec, expiresAt);
-    const group = declareGroup(name, spec, tags, this);
-    const managedCluster = declareManagedCluster(name, spec, { group, tags, parent: this });
+    const { group } = this.site;
+    const managedCluster = declareManagedCluster(name, spec, this.site);
 
     // In the preview of an update, the name is the only output that stays known. What is looked up
     // by it stays known too, so that a new tag does not seem to replace everything in the cluster.

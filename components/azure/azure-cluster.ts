@@ -1,8 +1,10 @@
 // What AKS and ARO clusters share.
 import { ResourceGroup } from "@pulumi/azure-native/resources";
+import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import YAML from "yaml";
 import { Tag, type Tags } from "../../lib/model/azure/tags";
+import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import { ScalebedError } from "../../lib/model/errors";
 import type { AzureOutput } from "../../lib/model/outputs";
 import type { Cluster } from "../clusters/cluster";
@@ -23,24 +25,49 @@ export interface AzureClusterArgs<Plan> {
   expiresAt?: pulumi.Input<string | undefined>;
 }
 
-export type TagInputs = Record<string, pulumi.Input<string>>;
-
-/** The tags of a cluster and of its resource group. */
-export function clusterTags(
-  spec: { tags: Tags; marks: Tags },
-  expiresAt: pulumi.Input<string | undefined>,
-): TagInputs {
-  // Pulumi leaves out a tag whose value turns out to be undefined.
-  return { ...spec.tags, ...spec.marks, [Tag.expiresAt]: expiresAt as pulumi.Input<string> };
+/** Where Azure's own resource for a cluster goes. */
+export interface AzureSite {
+  group: ResourceGroup;
+  tags: Record<string, pulumi.Input<string>>;
+  parent: pulumi.Resource;
 }
 
-export function declareGroup(
-  name: string,
-  { resourceGroup, location }: { resourceGroup: string; location: string },
-  tags: TagInputs,
-  parent: pulumi.Resource,
-): ResourceGroup {
-  return new ResourceGroup(name, { resourceGroupName: resourceGroup, location, tags }, { parent });
+interface AzurePlan {
+  profile: ClusterProfile;
+  spec: { location: string; resourceGroup: string; tags: Tags; marks: Tags };
+  warnings: string[];
+}
+
+/** A cluster's component, which starts with the cluster's resource group. */
+export abstract class AzureClusterComponent
+  extends pulumi.ComponentResource
+  implements AzureCluster
+{
+  abstract readonly kubeconfig: pulumi.Output<string>;
+  abstract readonly context: pulumi.Output<string>;
+  abstract readonly provider: k8s.Provider;
+  abstract readonly azure: pulumi.Output<AzureOutput>;
+  readonly profile: ClusterProfile;
+  readonly lifetime = this;
+  readonly ready: pulumi.Resource[] = [];
+  protected readonly site: AzureSite;
+
+  constructor(
+    type: string,
+    name: string,
+    { plan, expiresAt }: AzureClusterArgs<AzurePlan>,
+    options?: pulumi.ComponentResourceOptions,
+  ) {
+    super(type, name, {}, options);
+    for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
+    this.profile = plan.profile;
+
+    const { resourceGroup: resourceGroupName, location, tags: given, marks } = plan.spec;
+    // Pulumi leaves out a tag whose value turns out to be undefined.
+    const tags = { ...given, ...marks, [Tag.expiresAt]: expiresAt as pulumi.Input<string> };
+    const group = new ResourceGroup(name, { resourceGroupName, location, tags }, { parent: this });
+    this.site = { group, tags, parent: this };
+  }
 }
 
 function contextOf(kubeconfig: string): string {

@@ -2,7 +2,6 @@ import {
   listOpenShiftClusterAdminCredentialsOutput,
   OpenShiftCluster as AroCluster,
 } from "@pulumi/azure-native/redhatopenshift";
-import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
 import {
@@ -13,28 +12,21 @@ import {
 } from "../../lib/model/azure/aro";
 import { groupId } from "../../lib/model/azure/names";
 import { Tag } from "../../lib/model/azure/tags";
-import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import type { AzureOutput } from "../../lib/model/outputs";
 import { MachineSetPools } from "../clusters/machine-set-pools";
 import { clusterProvider } from "../clusters/provider";
 import { declareAroNetwork } from "./aro-network";
 import { planAro, type AroPlan } from "./aro-plan";
 import {
-  clusterTags,
-  declareGroup,
+  AzureClusterComponent,
   decodeKubeconfig,
-  type AzureCluster,
   type AzureClusterArgs,
-  type TagInputs,
+  type AzureSite,
 } from "./azure-cluster";
 import type { AzurePlanOptions } from "./subscription";
 
 /** ARO compares each update with all that it has stored, so its defaults are sent from the start. */
-function declareAro(
-  name: string,
-  plan: AroPlan,
-  { group, tags, parent }: { group: ResourceGroup; tags: TagInputs; parent: pulumi.Resource },
-): AroCluster {
+function declareAro(name: string, plan: AroPlan, { group, tags, parent }: AzureSite): AroCluster {
   const { spec, version, account } = plan;
   const { servicePrincipal, pullSecret } = plan.credentials;
   const network = declareAroNetwork(name, plan, group, parent);
@@ -101,13 +93,10 @@ function declareAro(
  * const cluster = new OpenShiftCluster("tests", { plan });
  * ```
  */
-export class OpenShiftCluster extends pulumi.ComponentResource implements AzureCluster {
-  readonly profile: ClusterProfile;
+export class OpenShiftCluster extends AzureClusterComponent {
   readonly kubeconfig: pulumi.Output<string>;
   readonly context: pulumi.Output<string>;
   readonly provider: k8s.Provider;
-  readonly lifetime = this;
-  readonly ready: pulumi.Resource[] = [];
   readonly azure: pulumi.Output<AzureOutput>;
 
   /** Checks the arguments against ARO's rules, the live cluster and the quotas. It changes nothing. */
@@ -121,17 +110,14 @@ export class OpenShiftCluster extends pulumi.ComponentResource implements AzureC
 
   constructor(
     name: string,
-    { plan, expiresAt }: AzureClusterArgs<AroPlan>,
+    args: AzureClusterArgs<AroPlan>,
     options?: pulumi.ComponentResourceOptions,
   ) {
-    super("scalebed:index:OpenShiftCluster", name, {}, options);
-    for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
+    super("scalebed:index:OpenShiftCluster", name, args, options);
+    const { plan } = args;
     const { spec } = plan;
-    this.profile = plan.profile;
-
-    const tags = clusterTags(spec, expiresAt);
-    const group = declareGroup(name, spec, tags, this);
-    const aro = declareAro(name, plan, { group, tags, parent: this });
+    const { group } = this.site;
+    const aro = declareAro(name, plan, this.site);
 
     const address = { resourceGroupName: group.name, resourceName: aro.name };
     const encoded = listOpenShiftClusterAdminCredentialsOutput(address, { parent: this }).apply(
