@@ -2,15 +2,16 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { build } from "esbuild";
+import { bundleLibraries, useBundledLibraries } from "./bundle-libraries.mjs";
 
 const root = path.dirname(import.meta.dirname);
 const dist = path.join(root, "dist");
+const libraries = path.join(dist, "libraries");
 const { include } = JSON.parse(readFileSync(path.join(root, "tsconfig.json"), "utf8"));
-const kubeLibrary = path.join(root, "lib", "kube", "library.ts");
 
 const common = {
-  outbase: root,
-  outdir: dist,
+  absWorkingDir: root,
+  bundle: true,
   platform: "node",
   format: "cjs",
   target: "node22",
@@ -19,29 +20,21 @@ const common = {
   logLevel: "warning",
 };
 
-/** Lets the bundler drop the client's generated modules, which do not say that it may. */
-const prunable = {
-  name: "prunable",
-  setup({ onResolve }) {
-    onResolve({ filter: /^\..*\.js$/ }, ({ resolveDir, path: relative }) => {
-      const file = path.join(resolveDir, relative);
-      return file.includes("/client-node/dist/gen/")
-        ? { path: file, sideEffects: false }
-        : undefined;
-    });
-  },
-};
-
 function sourcesIn(entry) {
   const full = path.join(root, entry);
   if (!statSync(full, { throwIfNoEntry: false })?.isDirectory()) return [full];
   return readdirSync(full, { recursive: true }).map((file) => path.join(full, file));
 }
 
-const sources = include.flatMap(sourcesIn).filter((file) => file.endsWith(".ts"));
 rmSync(dist, { recursive: true, force: true });
 await Promise.all([
-  build({ ...common, entryPoints: sources.filter((file) => file !== kubeLibrary) }),
-  build({ ...common, entryPoints: [kubeLibrary], bundle: true, plugins: [prunable] }),
+  build({
+    ...common,
+    entryPoints: include.flatMap(sourcesIn).filter((file) => file.endsWith(".ts")),
+    outbase: root,
+    outdir: dist,
+    plugins: [useBundledLibraries(path.relative(dist, libraries), root)],
+  }),
+  bundleLibraries({ ...common, outdir: libraries }),
 ]);
 writeFileSync(path.join(dist, ".built"), "");

@@ -1,9 +1,7 @@
 import { appendFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
-import type * as automation from "@pulumi/pulumi/automation";
-import { PulumiCommand } from "@pulumi/pulumi/automation/cmd";
-import { CommandError, ConcurrentUpdateError } from "@pulumi/pulumi/automation/errors";
+import * as automation from "@pulumi/pulumi/automation";
 import { readRecord, writePrivateFile } from "../../lib/host/files";
 import { say } from "../../lib/host/say";
 import { ExitStatus, ScalebedError } from "../../lib/model/errors";
@@ -56,12 +54,12 @@ export class EngineError extends ScalebedError {
   }
 }
 
-const commands = new Map<string, Promise<PulumiCommand>>();
+const commands = new Map<string, Promise<automation.PulumiCommand>>();
 
 /** Making one starts Pulumi to ask its version, so each is made once. */
-function commandFor({ pulumi }: Programs): Promise<PulumiCommand> {
+function commandFor({ pulumi }: Programs): Promise<automation.PulumiCommand> {
   const root = isInCache(pulumi) ? path.dirname(path.dirname(pulumi)) : undefined;
-  const command = commands.get(pulumi) ?? PulumiCommand.get({ root });
+  const command = commands.get(pulumi) ?? automation.PulumiCommand.get({ root });
   commands.set(pulumi, command);
   return command;
 }
@@ -69,29 +67,24 @@ function commandFor({ pulumi }: Programs): Promise<PulumiCommand> {
 /** Does ahead what `runEngine` starts with, for a caller that is waiting on something else. */
 export async function warmUpEngine({ project }: Stack): Promise<void> {
   await commandFor(await knownPrograms(project));
-  await import("@pulumi/pulumi/automation");
 }
 
 /** The Automation API's handle on a stack, made to start Pulumi only once for each operation. */
 async function automate(stack: Stack, variables: Variables): Promise<automation.Stack> {
   const programs = await knownPrograms(stack.project);
-  // Pulumi reports its version while the rest of the API loads.
-  const [pulumiCommand, { LocalWorkspace, Stack }] = await Promise.all([
-    commandFor(programs),
-    import("@pulumi/pulumi/automation"),
-  ]);
+  const pulumiCommand = await commandFor(programs);
   const envVars = { ...pulumiVariables(stack.project, programs), ...variables } as Record<
     string,
     string
   >;
-  const workspace = await LocalWorkspace.create({
+  const workspace = await automation.LocalWorkspace.create({
     workDir: stack.project.root,
     envVars,
     pulumiCommand,
   });
   // Every call names the stack, and selecting it would change the user's current one.
   workspace.selectStack = () => Promise.resolve();
-  const handle = await Stack.select(stack.name, workspace);
+  const handle = await automation.Stack.select(stack.name, workspace);
   // Each operation would end by fetching these, with three more starts. The events say as much.
   handle.outputs = () => Promise.resolve({});
   handle.info = () => Promise.resolve(undefined);
@@ -136,11 +129,11 @@ export async function runEngine(
       progress.flush();
       return progress;
     } catch (error) {
-      if (!(error instanceof CommandError)) throw error;
+      if (!(error instanceof automation.CommandError)) throw error;
       record(log, stderr);
       if (NO_SUCH_STACK.test(stderr))
         throw new NoSuchStackError(`There is no stack ${stack.name}.`);
-      if (error instanceof ConcurrentUpdateError && attempt <= 2) {
+      if (error instanceof automation.ConcurrentUpdateError && attempt <= 2) {
         await clearDeadLocks(stack, stderr, options);
         await options.afterUnlock?.();
         continue;

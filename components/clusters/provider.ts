@@ -1,4 +1,4 @@
-import * as k8s from "@pulumi/kubernetes";
+import { Provider } from "@pulumi/kubernetes/provider";
 import * as pulumi from "@pulumi/pulumi";
 
 export interface ClusterProviderArgs {
@@ -14,8 +14,8 @@ export function clusterProvider(
   name: string,
   { kubeconfig, identity, disposable = false }: ClusterProviderArgs,
   parent: pulumi.Resource,
-): k8s.Provider {
-  return new k8s.Provider(
+): Provider {
+  return new Provider(
     name,
     {
       kubeconfig: pulumi.secret(kubeconfig),

@@ -1,7 +1,7 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import { text } from "node:stream/consumers";
-import { KubeConfig } from "./library";
+import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
 import { messageOf, ScalebedError } from "../model/errors";
 import { KubeError } from "./errors";
 
@@ -19,6 +19,7 @@ export interface RequestOptions {
  * kind of credential; its generated models are avoided because they drop and rename fields.
  */
 export class Connection {
+  /** @internal The library is bundled, so installs have no types for it. */
   readonly config = new KubeConfig();
   readonly server: string;
   private agent: https.RequestOptions["agent"];
