@@ -4,6 +4,8 @@ runtime:
   name: nodejs
   options:
     typescript: false
+    # A short-lived program need not collect garbage early. The flag also gives it its own compile cache.
+    nodeargs: --min-semi-space-size=64
 main: dist/index.js
 stackConfigDir: stacks
 config:

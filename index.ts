@@ -3,6 +3,10 @@ import { readStackConfig } from "./stacks/config";
 import { buildEnvironment } from "./stacks/environment";
 import { failProgram } from "./stacks/failure";
 
+// Pulumi takes a stack trace for every resource, and its source-map hook makes that a fifth of the
+// program's time. Our compiled code has no maps to look up.
+Reflect.deleteProperty(Error, "prepareStackTrace");
+
 /** An output that does not apply is null. Pulumi would warn on every run of one that is undefined. */
 function withNulls(outputs: object): object {
   const orNull = (value: unknown): unknown =>

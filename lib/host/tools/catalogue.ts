@@ -9,8 +9,8 @@ export interface GoBuild {
   programs: Record<string, string>;
   /** Variables that the linker sets, for programs that report their version. */
   stamps?: Record<string, string>;
-  /** Scripts that go beside the programs: a dependency's module path, and a folder in it. */
-  scripts?: { from: string; folder: string };
+  /** Scripts in the module's folder that go beside the programs. */
+  scripts?: string[];
   /** Cold, on two cores. */
   estimateSeconds: number;
 }
@@ -68,15 +68,14 @@ const pulumi: Source = {
       module: "pulumi",
       programs: { pulumi: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi" },
       stamps: { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": "v3.277.0" },
-      scripts: { from: "github.com/pulumi/pulumi/sdk/v3", folder: "nodejs/dist" },
       estimateSeconds: 220,
     },
     {
       module: "pulumi-language-nodejs",
       programs: {
-        "pulumi-language-nodejs":
-          "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
+        "pulumi-nodejs-host": "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
       },
+      scripts: ["pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"],
       estimateSeconds: 20,
     },
     {

@@ -56,16 +56,17 @@ export async function buildPrograms(go: string, build: GoBuild, bin: string): Pr
     await rename(path.join(output, built), path.join(bin, program));
   }
   await removeTree(output);
-  if (build.scripts)
-    await copyModuleFiles(go, { module: build.module, ...build.scripts }, bin, 0o755);
+  for (const script of build.scripts ?? []) {
+    await copyFile(path.join(goModuleFolder(build.module), script), path.join(bin, script));
+    await chmod(path.join(bin, script), 0o755);
+  }
 }
 
 /** Copies a folder out of a dependency, which Go has checked against `go.sum`. */
 export async function copyModuleFiles(
   go: string,
-  { module, from, folder }: Omit<GoFiles, "type">,
+  { module, from, folder }: GoFiles,
   target: string,
-  mode = 0o644,
 ): Promise<void> {
   const answer = await goIn(go, module, ["mod", "download", "-json", from]);
   const origin = path.join((JSON.parse(answer) as { Dir: string }).Dir, folder);
@@ -75,6 +76,6 @@ export async function copyModuleFiles(
     const copy = path.join(target, path.relative(origin, entry.parentPath), entry.name);
     await mkdir(path.dirname(copy), { recursive: true });
     await copyFile(path.join(entry.parentPath, entry.name), copy);
-    await chmod(copy, mode);
+    await chmod(copy, 0o644);
   }
 }
