@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { isCrd } from "../lib/model/kinds";
 import { groupOf, qualifiedName, type KubeObject } from "../lib/model/kube-object";
 import { withMarks } from "../lib/model/marks";
 import { hashedName } from "../lib/model/names";
@@ -123,7 +124,6 @@ export class ObjectSet extends pulumi.ComponentResource {
       const common = {
         ...inside(cluster),
         parent: this,
-        provider: cluster.provider,
         dependsOn: earlier,
       };
       const declared = objects
@@ -131,7 +131,8 @@ export class ObjectSet extends pulumi.ComponentResource {
         .map((object) => {
           const marked = asOurs(object);
           const resourceName = `${prefix}:${qualifiedName(marked)}`;
-          const own = pulumi.mergeOptions(common, optionsFor?.(object));
+          const provider = (isCrd(marked) && cluster.crdProvider) || cluster.provider;
+          const own = pulumi.mergeOptions({ ...common, provider }, optionsFor?.(object));
           if (object.kind !== HPA.kind) return new ClusterObject(resourceName, marked, own);
           return declareHpa(resourceName, marked, cluster, own);
         });

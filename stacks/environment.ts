@@ -8,6 +8,7 @@ import { ensurePrograms } from "../lib/host/tools";
 import type { StackOutputs } from "../lib/model/outputs";
 import { summarisePools } from "../lib/model/pools";
 import { planStackCharts } from "./charts";
+import { MAIN_CLUSTER } from "./clusters";
 import { secretSections } from "./config";
 import { planStackKueue } from "./kueue";
 import { platformOf } from "./platforms";
@@ -21,7 +22,7 @@ import { toolsFor } from "./tools";
 export async function buildEnvironment(spec: StackSpec): Promise<Inputs<StackOutputs>> {
   const context = { owner: currentOwner(), pr: spec.pr };
   await ensurePrograms(toolsFor(spec));
-  const clusterPlan = await platformOf(spec.cluster).plan("cluster", spec.cluster, context);
+  const clusterPlan = await platformOf(spec.cluster).plan(MAIN_CLUSTER, spec.cluster, context);
   const { profile } = clusterPlan;
   const kedaPlan = await Keda.plan(profile, spec.keda, {
     pr: spec.pr,

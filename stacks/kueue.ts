@@ -10,6 +10,7 @@ import { KUEUE_NAMESPACE } from "../lib/model/kueue/settings";
 import type { KedaOutput, KueueOutput, StackOutputs } from "../lib/model/outputs";
 import { summarisePools } from "../lib/model/pools";
 import { mapValues } from "../lib/model/records";
+import { workerClusterName } from "./clusters";
 import { secretSections } from "./config";
 import { platformOf } from "./platforms";
 import type { ClusterPlan, StackContext } from "./platforms/platform";
@@ -64,7 +65,10 @@ async function planWorkerClusters(
 ): Promise<Record<string, ClusterPlan>> {
   const planned = Object.entries(workers).map(async ([name, { cluster }]) => {
     try {
-      return [name, await platformOf(cluster).plan(`worker-${name}`, cluster, context)] as const;
+      return [
+        name,
+        await platformOf(cluster).plan(workerClusterName(name), cluster, context),
+      ] as const;
     } catch (error) {
       throw aboutWorker(name, error);
     }

@@ -9,6 +9,11 @@ export interface Cluster {
   readonly kubeconfig: pulumi.Output<string>;
   readonly context: pulumi.Output<string>;
   readonly provider: k8s.Provider;
+  /**
+   * A second provider for CRDs alone. One that creates a CRD reads the cluster's whole OpenAPI schema
+   * again, once for each object under way, and the API server takes seconds to write that anew.
+   */
+  readonly crdProvider?: k8s.Provider;
   /** The resource whose deletion takes everything in the cluster along. None on a standing cluster. */
   readonly lifetime?: pulumi.Resource;
   /** Depend on these to wait until the pools can take pods. */

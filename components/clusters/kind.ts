@@ -52,6 +52,7 @@ export class KindCluster extends pulumi.ComponentResource implements HostCluster
   readonly folder: pulumi.Output<string>;
   readonly internalServer: pulumi.Output<string>;
   readonly provider: k8s.Provider;
+  readonly crdProvider: k8s.Provider;
   readonly lifetime: pulumi.Resource;
   readonly ready: pulumi.Resource[];
   private readonly handle: pulumi.Output<KindHandle>;
@@ -105,11 +106,9 @@ export class KindCluster extends pulumi.ComponentResource implements HostCluster
     this.context = pulumi.output(`kind-${spec.name}`);
     this.folder = cluster.id.apply(() => spec.folder);
     this.internalServer = pulumi.output(`https://${this.systemNode}:6443`);
-    this.provider = clusterProvider(
-      name,
-      { kubeconfig: this.kubeconfig, identity: cluster.id, disposable: true },
-      this,
-    );
+    const access = { kubeconfig: this.kubeconfig, identity: cluster.id, disposable: true };
+    this.provider = clusterProvider(name, access, this);
+    this.crdProvider = clusterProvider(`${name}-crds`, access, this);
     const nodes = [this.systemNode, ...spec.workers.map((worker) => worker.name)];
     this.ready = [
       this.systemPool(name),

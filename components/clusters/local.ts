@@ -1,14 +1,9 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { clusterFolder } from "../../lib/host/folders";
 import type { ControlPlane, ControlPlaneSpec } from "../../lib/host/local/control-plane";
+import { controlPlaneSpecOf } from "../../lib/host/local/spec";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
-import {
-  defaultClusterName,
-  emulatedProfile,
-  featureGatesOf,
-  type EmulatedClusterArgs,
-} from "../../lib/model/emulated-cluster";
+import { emulatedProfile, type EmulatedClusterArgs } from "../../lib/model/emulated-cluster";
 import { emulatedSystemPool } from "../../lib/model/pools";
 import { ManagedResource } from "../managed-resource";
 import { currentOwner } from "../owner";
@@ -28,6 +23,7 @@ export class LocalCluster extends pulumi.ComponentResource implements HostCluste
   readonly context: pulumi.Output<string>;
   readonly folder: pulumi.Output<string>;
   readonly provider: k8s.Provider;
+  readonly crdProvider: k8s.Provider;
   readonly lifetime: pulumi.Resource;
   readonly ready: pulumi.Resource[];
 
@@ -41,31 +37,20 @@ export class LocalCluster extends pulumi.ComponentResource implements HostCluste
     options?: pulumi.ComponentResourceOptions,
   ) {
     super("scalebed:index:LocalCluster", name, {}, options);
-    const owner = currentOwner();
-    const context = args.name ?? defaultClusterName(owner, name);
-    const folder = clusterFolder(owner.stack, name);
+    const spec = controlPlaneSpecOf(currentOwner(), name, args);
     this.profile = LocalCluster.profile(args);
 
-    const plane = new ManagedResource<ControlPlaneSpec, ControlPlane>(
-      "local-cluster",
-      name,
-      {
-        folder,
-        name: context,
-        kubernetesVersion: this.profile.kubernetesVersion,
-        featureGates: featureGatesOf(args),
-      },
-      { parent: this, secretResult: true },
-    );
+    const plane = new ManagedResource<ControlPlaneSpec, ControlPlane>("local-cluster", name, spec, {
+      parent: this,
+      secretResult: true,
+    });
     this.lifetime = plane;
     this.kubeconfig = pulumi.secret(plane.result.kubeconfig);
-    this.context = pulumi.output(context);
-    this.folder = plane.id.apply(() => folder);
-    this.provider = clusterProvider(
-      name,
-      { kubeconfig: this.kubeconfig, identity: plane.id, disposable: true },
-      this,
-    );
+    this.context = pulumi.output(spec.name);
+    this.folder = plane.id.apply(() => spec.folder);
+    const access = { kubeconfig: this.kubeconfig, identity: plane.id, disposable: true };
+    this.provider = clusterProvider(name, access, this);
+    this.crdProvider = clusterProvider(`${name}-crds`, access, this);
     this.ready = [
       new EmulatedPools(
         name,

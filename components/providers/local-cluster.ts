@@ -6,12 +6,13 @@ import {
   type ControlPlane,
   type ControlPlaneSpec,
 } from "../../lib/host/local/control-plane";
+import { claimHeadStart } from "../../lib/host/local/head-start";
 import type { Lifecycle } from "./lifecycle";
 
 export const lifecycle: Lifecycle<ControlPlaneSpec, ControlPlane> = {
   replaceOn: ["folder", "name", "kubernetesVersion", "featureGates"],
 
-  create: startControlPlane,
+  create: async (spec) => startControlPlane(spec, await claimHeadStart(spec)),
 
   async inspect(spec) {
     const { store, controllers } = await deadProcesses(spec);

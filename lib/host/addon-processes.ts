@@ -66,6 +66,30 @@ function isListening(port: number): Promise<boolean> {
   });
 }
 
+async function startProcess(
+  client: KubeClient,
+  folder: string,
+  process: HostProcess<Program>,
+): Promise<void> {
+  const { program: name, args, env, account, ports } = process;
+  const daemons = new Daemons(folder);
+  await writeFiles(client, folder, process);
+  const file = path.join(folder, kubeconfigFileOf(name));
+  await writePrivateFile(file, await accountKubeconfig(client, account));
+  await daemons.start({
+    name,
+    program: await ensureProgram(name),
+    args,
+    env: { ...LEAN_HEAP, ...env, KUBECONFIG: file },
+  });
+  const obstacle = async (): Promise<string | undefined> => {
+    await daemons.assertRunning([name]);
+    const open = await Promise.all(ports.map(isListening));
+    return open.every(Boolean) ? undefined : `it does not listen. See ${daemons.logFile(name)}`;
+  };
+  await waitUntil(name, obstacle, { timeoutMs: 180_000, intervalMs: 25 });
+}
+
 /** Starts an add-on's processes beside a local cluster, and returns when their ports are open. */
 export async function startAddonProcesses(
   folder: string,
@@ -73,25 +97,13 @@ export async function startAddonProcesses(
   processes: readonly HostProcess<Program>[],
 ): Promise<void> {
   const client = new KubeClient(kubeconfig);
-  const daemons = new Daemons(folder);
-  await Promise.all(
-    processes.map(async (process) => {
-      const { program: name, args, env, account, ports } = process;
-      await writeFiles(client, folder, process);
-      const file = path.join(folder, kubeconfigFileOf(name));
-      await writePrivateFile(file, await accountKubeconfig(client, account));
-      await daemons.start({
-        name,
-        program: await ensureProgram(name),
-        args,
-        env: { ...LEAN_HEAP, ...env, KUBECONFIG: file },
-      });
-      const obstacle = async (): Promise<string | undefined> => {
-        await daemons.assertRunning([name]);
-        const open = await Promise.all(ports.map(isListening));
-        return open.every(Boolean) ? undefined : `it does not listen. See ${daemons.logFile(name)}`;
-      };
-      await waitUntil(name, obstacle, { timeoutMs: 180_000, intervalMs: 50 });
-    }),
-  );
+  const starts = new Map<string | undefined, Promise<void>>();
+  for (const process of processes) {
+    const turn = starts.get(process.after) ?? Promise.resolve();
+    starts.set(
+      process.program,
+      turn.then(() => startProcess(client, folder, process)),
+    );
+  }
+  await Promise.all(starts.values());
 }

@@ -8,6 +8,8 @@ export interface HostProcess<Program extends string = string> {
   account: { name: string; namespace: string };
   /** It has started once these loopback ports take connections. */
   ports: number[];
+  /** An earlier process in the list, whose ports must be open before this one starts. */
+  after?: Program;
   /** Files to write first, by their paths from the cluster's folder. */
   files?: Record<string, string>;
   /** Secrets whose keys become files, as in a pod, by their folders' paths from the cluster's. */

@@ -38,4 +38,10 @@ export const local: Platform<z.output<typeof localSection>> = {
     const { LocalCluster } = await import("../../components/clusters/local");
     return { profile: LocalCluster.profile(args), declare: () => new LocalCluster(name, args) };
   },
+
+  async headStart(name, args, owner) {
+    const { giveHeadStart } = await import("../../lib/host/local/head-start");
+    const { controlPlaneSpecOf } = await import("../../lib/host/local/spec");
+    return giveHeadStart(controlPlaneSpecOf(owner, name, args));
+  },
 };

@@ -50,6 +50,16 @@ export interface Platform<Section> {
    * @param name The cluster's name within the stack: `cluster`, or that of a MultiKueue worker.
    */
   plan(name: string, section: Section, context: StackContext): Promise<ClusterPlan>;
+  /**
+   * Starts a new stack's cluster ahead of its resource, while Pulumi itself is starting.
+   *
+   * @returns What to call when Pulumi has ended. It removes the cluster if no resource took it over.
+   */
+  headStart?(
+    name: string,
+    section: Section,
+    owner: Owner,
+  ): Promise<(() => Promise<void>) | undefined>;
   /** Removes what a killed run left of a cluster in `folder`, from the records there alone. */
   removeLeftovers?(folder: string): Promise<void>;
 }

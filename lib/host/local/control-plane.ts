@@ -45,19 +45,33 @@ async function waitForApi(folder: string, kubeconfig: string): Promise<void> {
   await waitUntil("the API server", obstacle, { timeoutMs: 180_000, intervalMs: 50 });
 }
 
-/** Starts a new cluster, in place of whatever the folder held. A failure leaves no process behind. */
-export async function startControlPlane(spec: ControlPlaneSpec): Promise<ControlPlane> {
+/** Starts etcd and the API server, in place of whatever the folder held, and waits for neither. */
+export async function launchStore(spec: ControlPlaneSpec): Promise<ControlPlane> {
   const { folder, name } = spec;
   await removeControlPlane(folder);
   await makePrivateFolder(folder);
+  const { port } = await reservePorts(folder, ["port"]);
+  await startAll(["etcd"], spec, port);
+  const kubeconfig = await (await import("./credentials")).writeCredentials(folder, name, port);
+  await startAll(["kube-apiserver"], spec, port);
+  return { kubeconfig, port };
+}
+
+/**
+ * Starts a new cluster. A failure leaves no process behind.
+ *
+ * @param launched What `launchStore` gave for this spec, if it has run already.
+ */
+export async function startControlPlane(
+  spec: ControlPlaneSpec,
+  launched?: ControlPlane,
+): Promise<ControlPlane> {
+  const { folder } = spec;
   try {
-    const { port } = await reservePorts(folder, ["port"]);
-    await startAll(["etcd"], spec, port);
-    const kubeconfig = await (await import("./credentials")).writeCredentials(folder, name, port);
-    await startAll(["kube-apiserver"], spec, port);
-    await waitForApi(folder, kubeconfig);
-    await startAll(controllersOf(spec), spec, port);
-    return { kubeconfig, port };
+    const plane = launched ?? (await launchStore(spec));
+    await waitForApi(folder, plane.kubeconfig);
+    await startAll(controllersOf(spec), spec, plane.port);
+    return plane;
   } catch (error) {
     // The folder stays, for its logs.
     await new Daemons(folder).stopAll();

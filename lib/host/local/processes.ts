@@ -61,7 +61,6 @@ const ARGUMENTS = {
       "authorization-mode": "RBAC",
       "allow-privileged": true,
       "enable-priority-and-fairness": false,
-      profiling: false,
       "tls-cert-file": "pki/server.crt",
       "tls-private-key-file": "pki/server.key",
       "client-ca-file": "pki/ca.crt",
@@ -124,6 +123,7 @@ export async function daemonFor(name: LocalProcess, settings: ProcessSettings): 
     name,
     program: await ensureProgram({ program: name, kubernetesVersion }),
     args: await ARGUMENTS[name](settings),
-    env: LEAN_HEAP,
+    // The API server makes so much garbage that collecting it early would triple its work.
+    env: name === "kube-apiserver" ? { GODEBUG: LEAN_HEAP.GODEBUG } : LEAN_HEAP,
   };
 }

@@ -61,6 +61,8 @@ export function kedaProcesses(
       },
       account: { name: pod.serviceAccountName ?? "default", namespace },
       ports: [endpoints.ports[part]],
+      // An adapter that finds no operator backs off for a second.
+      ...(part === "adapter" && { after: "keda-operator" as const }),
     };
   });
 }
