@@ -30,9 +30,13 @@ export async function handOverOf(stack: Stack): Promise<HandedOver | undefined> 
   return (await readHandOver(stack.name)) ?? fetchHandOver(stack);
 }
 
-/** The same, for a command that has nothing to do unless the stack is up. */
+export function notUp({ name }: Stack): ScalebedError {
+  return new ScalebedError(`The stack ${name} is not up. Run: scalebed up ${name}`);
+}
+
+/** `handOverOf`, for a command that has nothing to do unless the stack is up. */
 export async function requireUp(stack: Stack): Promise<HandedOver> {
   const handedOver = await handOverOf(stack);
   if (handedOver) return handedOver;
-  throw new ScalebedError(`The stack ${stack.name} is not up. Run: scalebed up ${stack.name}`);
+  throw notUp(stack);
 }

@@ -1,17 +1,16 @@
 import { readFile } from "node:fs/promises";
-import type { HandedOver } from "../../lib/host/hand-over";
-import { readUserKubeconfig } from "../../lib/host/user-kubeconfig";
 import { KubeClient } from "../../lib/kube/client";
 import { KubeError } from "../../lib/kube/errors";
 import { findHelmOrphans } from "../../lib/kube/helm-orphans";
 import { findOrphans, removeOrphans, swept, type Swept } from "../../lib/kube/orphans";
-import { InputError, ScalebedError } from "../../lib/model/errors";
-import { isExpectedServer } from "../../lib/model/expected-server";
+import { ScalebedError } from "../../lib/model/errors";
+import type { StackOutputs } from "../../lib/model/outputs";
 import { PLATFORMS } from "../../stacks/platforms";
 import { deployedSpec } from "./definition";
-import { handOverOf, requireUp } from "./hand-over";
+import { handOverOf, notUp } from "./hand-over";
 import type { StackSummary } from "./list";
 import { Stack } from "./stack";
+import { findStandingCluster } from "./standing-cluster";
 
 /** What a sweep found on one cluster. */
 export interface ClusterSweep {
@@ -26,32 +25,23 @@ interface Target {
   maker?: string;
 }
 
-async function targetOf(stack: Stack, { outputs }: HandedOver): Promise<Target> {
-  const platform = Object.entries(PLATFORMS).find(([name]) => name === outputs.platform)?.[1];
-  return {
-    kubeconfig: await readFile(outputs.kubeconfig, "utf8"),
-    maker: platform?.createsCluster ? stack.name : undefined,
-  };
+function makerOf({ name }: Stack, { platform }: StackOutputs): string | undefined {
+  return new Map(Object.entries(PLATFORMS)).get(platform)?.createsCluster ? name : undefined;
 }
 
 /** The cluster that the stack is up on. With its state gone, the existing one that its file names. */
 async function clusterOf(stack: Stack): Promise<Target> {
-  const handedOver = await handOverOf(stack);
-  if (handedOver) return targetOf(stack, handedOver);
-  const { cluster } = await deployedSpec(stack);
-  if (cluster.platform !== "existing" || cluster.stack?.includes("/")) {
-    return targetOf(stack, await requireUp(stack));
-  }
-  const base = cluster.stack === undefined ? undefined : new Stack(stack.project, cluster.stack);
-  const target = base
-    ? await targetOf(base, await requireUp(base))
-    : { kubeconfig: await readUserKubeconfig(cluster, stack.project.root) };
-  const { server } = new KubeClient(target.kubeconfig).connection;
-  if (cluster.expectServer === undefined || isExpectedServer(server, cluster.expectServer))
-    return target;
-  throw new InputError(
-    `The kubeconfig of ${stack.name} leads to ${server}, but its expectServer is ${cluster.expectServer}. Nothing was removed.`,
-  );
+  const { outputs } = (await handOverOf(stack)) ?? {};
+  if (outputs)
+    return {
+      kubeconfig: await readFile(outputs.kubeconfig, "utf8"),
+      maker: makerOf(stack, outputs),
+    };
+
+  const standing = await findStandingCluster(stack, (await deployedSpec(stack)).cluster);
+  if (!standing) throw notUp(stack);
+  const { kubeconfig, base } = standing;
+  return { kubeconfig, maker: base && makerOf(base.stack, base.outputs) };
 }
 
 /** Finds the orphans on a stack's cluster. It changes nothing, and fails when it cannot see all. */

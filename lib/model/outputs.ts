@@ -41,6 +41,19 @@ export interface AzureOutput {
   identity?: { clientId: string; principalId: string; namespace: string; serviceAccount: string };
 }
 
+/** Its keys, for checking references to them before the cluster exists. */
+export function blankAzureOutput({ hasIdentity }: { hasIdentity: boolean }): AzureOutput {
+  const identity = { clientId: "", principalId: "", namespace: "", serviceAccount: "" };
+  return {
+    subscriptionId: "",
+    tenantId: "",
+    resourceGroup: "",
+    nodeResourceGroup: "",
+    clusterName: "",
+    ...(hasIdentity && { identity }),
+  };
+}
+
 /** The stack outputs. They are part of the public interface. */
 export interface StackOutputs {
   /** A secret. */

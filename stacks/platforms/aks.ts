@@ -2,6 +2,7 @@ import { z } from "zod";
 import { AKS_KEDA, AKS_KUBERNETES, AUTOSCALER_MODES } from "../../lib/model/azure/aks";
 import { aksFaults, aksWarnings } from "../../lib/model/azure/aks-rules";
 import { DEFAULT_VM_SIZE } from "../../lib/model/azure/vm-sizes";
+import { blankAzureOutput } from "../../lib/model/outputs";
 import { azureClusterKeys, azurePoolKeys, vmSize, zones } from "../schema/azure";
 import { scaleDownAfter } from "../schema/cluster";
 import { poolsOf } from "../schema/pools";
@@ -76,6 +77,8 @@ export const aks: Platform<z.output<typeof aksSection>> = {
   outlivesMachine: true,
   refreshBeforeUpdate: true,
   keda: { version: AKS_KEDA, source: "chart" },
+  azureKeys: ({ autoscaler }) => blankAzureOutput({ hasIdentity: autoscaler.mode !== "managed" }),
+
   faults: aksFaults,
   warnings: aksWarnings,
 

@@ -34,16 +34,12 @@ export const existingSection = section({
   ...machineSetKeys,
 });
 
-type ExistingSection = z.output<typeof existingSection>;
-
-export function isExisting(section: { platform: string }): section is ExistingSection {
-  return section.platform === "existing";
-}
-
-export const existing: Platform<ExistingSection> = {
+export const existing: Platform<z.output<typeof existingSection>> = {
   createsCluster: false,
   outlivesMachine: true,
   keda: {},
+  standing: (section) => section,
+
   faults: existingClusterFaults,
   tools: () => [],
 

@@ -7,6 +7,7 @@ import {
   missingCatalogFaults,
 } from "../../lib/model/azure/aro-rules";
 import { OPERATOR_KEDA_VERSION } from "../../lib/model/openshift/keda-operator";
+import { blankAzureOutput } from "../../lib/model/outputs";
 import { azureClusterKeys, vmSize } from "../schema/azure";
 import { machineSetKeys } from "../schema/openshift";
 import { valueSource } from "../schema/sources";
@@ -74,6 +75,10 @@ export const openshift: Platform<OpenShiftSection> = {
   outlivesMachine: true,
   refreshBeforeUpdate: true,
   keda: { version: OPERATOR_KEDA_VERSION, source: "operator" },
+  whyNoWorker:
+    "A worker is on local, kind, aks or existing. Make the OpenShift cluster in a stack of its own, and use existing.",
+
+  azureKeys: () => blankAzureOutput({ hasIdentity: false }),
 
   faults(args, keda) {
     const ids = {

@@ -3,6 +3,7 @@ import type { Cluster } from "../../components/clusters/cluster";
 import type { ToolRequest } from "../../lib/host/tools";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import type { Fault } from "../../lib/model/errors";
+import type { ExistingClusterArgs } from "../../lib/model/existing-cluster";
 import type { KedaSource } from "../../lib/model/keda/versions";
 import type { Owner } from "../../lib/model/marks";
 import type { AzureOutput } from "../../lib/model/outputs";
@@ -38,6 +39,14 @@ export interface Platform<Section> {
   refreshBeforeUpdate?: boolean;
   /** Where these are left out, they follow from what the live cluster turns out to be. */
   keda: { version?: string; source?: KedaSource };
+  /** Why a MultiKueue worker cannot be on this platform. */
+  whyNoWorker?: string;
+
+  /** How to reach the cluster, where it is there without the stack. */
+  standing?(section: Section): ExistingClusterArgs;
+  /** The `azure` output that the cluster will have. Only its keys matter. */
+  azureKeys?(section: Section): AzureOutput;
+
   /** Rules beyond the schema that need no I/O. Paths start inside the cluster's section. */
   faults?(section: Section, keda?: KedaSection): Fault[];
   /** What is allowed but likely to disappoint. */

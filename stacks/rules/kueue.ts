@@ -3,6 +3,7 @@ import { faultIf, faultsUnder, type Fault } from "../../lib/model/errors";
 import { whyUnreachable, type Site } from "../../lib/model/kueue/reach";
 import { KUEUE_NAMESPACE, kueueFaults } from "../../lib/model/kueue/settings";
 import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
+import { clustersOf } from "../clusters";
 import { platformOf, type ClusterSection } from "../platforms";
 import type { StackSpec } from "../schema";
 import type { KueueSection } from "../schema/kueue";
@@ -20,6 +21,7 @@ function workerFaults({ cluster, server }: Worker, { cluster: manager, pr }: Sta
   const [from, to] = [siteOf(manager), siteOf(cluster)];
   const unreachable = from && to && whyUnreachable(from, to);
   const platform = ["cluster", "platform"];
+  const { whyNoWorker } = platformOf(cluster);
   return [
     ...faultsUnder(["cluster"], platformOf(cluster).faults?.(cluster) ?? []),
     ...faultIf(
@@ -27,11 +29,7 @@ function workerFaults({ cluster, server }: Worker, { cluster: manager, pr }: Sta
       platform,
       `The manager cannot reach a worker on ${cluster.platform}: ${unreachable ?? ""}`,
     ),
-    ...faultIf(
-      cluster.platform === "openshift",
-      platform,
-      "A worker is on local, kind, aks or existing. Make the OpenShift cluster in a stack of its own, and use existing.",
-    ),
+    ...faultIf(whyNoWorker !== undefined, platform, whyNoWorker ?? ""),
     ...faultIf(
       server !== undefined && to !== undefined,
       ["server"],
@@ -45,10 +43,10 @@ function workerFaults({ cluster, server }: Worker, { cluster: manager, pr }: Sta
   ];
 }
 
-function sharedNameFaults({ cluster }: StackSpec, { workers }: KueueSection): Fault[] {
+function sharedNameFaults(spec: StackSpec, { workers }: KueueSection): Fault[] {
   const idOf = (each: ClusterSection): string | undefined =>
     "name" in each && each.name !== undefined ? `${each.platform}/${each.name}` : undefined;
-  const ids = [cluster, ...Object.values(workers).map((worker) => worker.cluster)].map(idOf);
+  const ids = clustersOf(spec).map(idOf);
   return Object.keys(workers).flatMap((name, index) => {
     const id = ids[index + 1];
     const taken = id !== undefined && ids.indexOf(id) <= index;

@@ -2,6 +2,7 @@ import type { Fault } from "../../lib/model/errors";
 import type { StackOutputs } from "../../lib/model/outputs";
 import { resolvePools, summarisePools } from "../../lib/model/pools";
 import { referenceFaults } from "../../lib/model/suites";
+import { platformOf } from "../platforms";
 import type { StackSpec } from "../schema";
 
 /** The outputs that the stack will have. Only the keys matter. */
@@ -24,34 +25,17 @@ function outputKeys({
       ] as const;
     },
   );
-  const identity = keys("clientId", "principalId", "namespace", "serviceAccount");
   return {
     ...keys("kubeconfig", "context", "platform", "kubernetesVersion"),
     keda: keda.mode === "none" ? undefined : keys("version", "namespace", "managedBy"),
     capabilities: keys("hpaScaleToZero", "podsExecute", "realGpus"),
     pools: summarisePools(resolvePools(cluster.pools)),
     tenants: Object.fromEntries(tenantKeys),
-    azure:
-      "location" in cluster
-        ? {
-            ...keys(
-              "subscriptionId",
-              "tenantId",
-              "resourceGroup",
-              "nodeResourceGroup",
-              "clusterName",
-            ),
-            ...(hasAutoscalerIdentity(cluster) && { identity }),
-          }
-        : undefined,
+    azure: platformOf(cluster).azureKeys?.(cluster),
     kueue: kueue && keys("version", "namespace"),
     workers: kueue && keys(...Object.keys(kueue.workers)),
     expiresAt: (pr ?? ttl) === undefined ? undefined : "",
   };
-}
-
-function hasAutoscalerIdentity(cluster: StackSpec["cluster"]): boolean {
-  return "autoscaler" in cluster && cluster.autoscaler.mode !== "managed";
 }
 
 function kueueSuits({ kueue }: StackSpec): boolean {
@@ -64,7 +48,7 @@ export function suiteFaults(spec: StackSpec): Fault[] {
   const { suite, cluster } = spec;
   if (!suite) return [];
   const faults = referenceFaults(suite, outputKeys(spec));
-  if (suite.preset === "cluster-autoscaler" && !hasAutoscalerIdentity(cluster)) {
+  if (suite.preset === "cluster-autoscaler" && !platformOf(cluster).azureKeys?.(cluster).identity) {
     const message =
       "cluster-autoscaler needs platform aks, with autoscaler.mode self-hosted or identity-only.";
     faults.push({ path: ["preset"], message });

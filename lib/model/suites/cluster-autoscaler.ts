@@ -5,17 +5,10 @@ import type { StackOutputs } from "../outputs";
  * The variables that the cluster autoscaler's Azure suite reads, and the values of its flags. The
  * identity is not `AZURE_CLIENT_ID`, which would change whom the suite itself logs in as.
  */
-export function clusterAutoscalerVariables({
-  azure,
-  platform,
-}: StackOutputs): Record<string, string> {
+export function clusterAutoscalerVariables({ azure }: StackOutputs): Record<string, string> {
   if (!azure?.identity) {
-    const found =
-      platform === "aks"
-        ? "AKS manages this stack's autoscaler"
-        : `this stack's platform is ${platform}`;
     throw new InputError(
-      `The cluster-autoscaler preset needs platform aks with autoscaler.mode self-hosted or identity-only, but ${found}.`,
+      "The cluster-autoscaler preset needs platform aks with autoscaler.mode self-hosted or identity-only.",
     );
   }
   return {

@@ -31,7 +31,9 @@ it("gives the suite the nodes' group and the identity, and leaves its own login 
 
 it("refuses a stack that the suite cannot run on", () => {
   expect(() => clusterAutoscalerVariables({ platform: "aks", azure } as any)).toThrow(
-    "AKS manages",
+    "self-hosted or identity-only",
   );
-  expect(() => clusterAutoscalerVariables({ platform: "kind" } as any)).toThrow("platform is kind");
+  expect(() => clusterAutoscalerVariables({ platform: "kind" } as any)).toThrow(
+    "needs platform aks",
+  );
 });
