@@ -1,6 +1,6 @@
-import pMap from "p-map";
-import { KubeClient, refOf } from "../../kube/client";
+import { KubeClient } from "../../kube/client";
 import { servedKinds } from "../../kube/discovery";
+import { foreignObjects } from "../../kube/ownership";
 import {
   describeRelease,
   listReleases,
@@ -24,7 +24,7 @@ import type { ClusterProfile } from "../../model/cluster-profile";
 import { refuseFaults, type Fault } from "../../model/errors";
 import { BUILT_IN_KINDS, isNamespace, kindsDefinedBy, type ServedKind } from "../../model/kinds";
 import { describeObject, type Manifest } from "../../model/kube-object";
-import { isOwnedBy, type Owner } from "../../model/marks";
+import type { Owner } from "../../model/marks";
 import { isSystemNamespace } from "../../model/namespace";
 import { loadReleases } from "./load";
 
@@ -40,30 +40,17 @@ export interface PlanContext {
   tenant?: { pullRequest: boolean; declaredRoles: readonly string[] };
 }
 
-/** Those of the objects that are on the cluster and are not ours, each with whose it is. */
-async function foreign(
-  client: KubeClient,
-  objects: readonly Manifest[],
-  owner: Owner,
-): Promise<[Manifest, string][]> {
-  const live = await pMap(objects, (object) => client.get(refOf(object)), { concurrency: 8 });
-  return objects.flatMap((object, index): [Manifest, string][] => {
-    const found = live[index];
-    return found && !isOwnedBy(found, owner) ? [[object, claimantOf(found)]] : [];
-  });
-}
-
 async function ownershipFaults(
   client: KubeClient,
   { release, objects }: Claim,
   owner: Owner,
 ): Promise<Fault[]> {
-  const taken = await foreign(
+  const taken = await foreignObjects(
     client,
     objects.filter((object) => !isNamespace(object)),
     owner,
   );
-  return [...Map.groupBy(taken, ([, claimant]) => claimant)].map(([claimant, entries]) => {
+  return [...Map.groupBy(taken, ([, live]) => claimantOf(live))].map(([claimant, entries]) => {
     const theirs = entries.map(([object]) => object);
     const found = `The cluster already has ${theirs.map(describeObject).join(", ")}, from ${claimant}.`;
     return faultOf(
@@ -88,8 +75,8 @@ async function planNamespaces(
     names.filter((name) => !provided.includes(name) && !isSystemNamespace(name)),
     written,
   );
-  const taken = new Map(client ? await foreign(client, wanted, owner) : []);
-  const namespaces = wanted.filter((namespace) => !taken.has(namespace));
+  const taken = client && (await foreignObjects(client, wanted, owner));
+  const namespaces = wanted.filter((namespace) => !taken?.has(namespace));
   const warnings = namespacesOf(written)
     .filter((name) => !namespacesOf(namespaces).includes(name))
     .map(

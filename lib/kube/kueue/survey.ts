@@ -7,7 +7,8 @@ import { isOnThisMachine } from "../../model/kueue/reach";
 import { KUEUE_GROUP } from "../../model/kueue/settings";
 import { isOwnedBy, type Owner } from "../../model/marks";
 import { parseKubeconfig } from "../../model/kubeconfig/parse";
-import { refOf, type KubeClient } from "../client";
+import type { KubeClient } from "../client";
+import { foreignObjects } from "../ownership";
 import { webhookObstacle } from "./readiness";
 
 /** Who installed the cluster's Kueue, if there is one that is not the stack's. One that does not work is refused. */
@@ -31,8 +32,8 @@ export async function notOthers<T extends KubeObject>(
   objects: readonly T[],
   owner: Owner,
 ): Promise<T[]> {
-  const live = await Promise.all(objects.map((object) => client.get(refOf(object))));
-  return objects.filter((_, index) => !live[index] || isOwnedBy(live[index], owner));
+  const theirs = await foreignObjects(client, objects, owner);
+  return objects.filter((object) => !theirs.has(object));
 }
 
 /** Where kubeadm tells new nodes to find the API server. On kind, other containers reach it there too. */

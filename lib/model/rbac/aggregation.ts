@@ -1,5 +1,5 @@
 import { isRecord, itemsOf, valueAt } from "../json";
-import type { Manifest } from "../kube-object";
+import type { KubeObject, Manifest } from "../kube-object";
 import { hashedName, safeName } from "../names";
 
 /** Label on a unique ClusterRole: the namespace that it is unique to. */
@@ -60,4 +60,21 @@ export function confineAggregation(
       aggregationRule: { clusterRoleSelectors: selectorsOf(role).map(confineSelector) },
     }),
   });
+}
+
+/**
+ * Whether `live` is what Kubernetes left of the aggregated role `wanted`. The controller that fills such
+ * a role may do so just after its deletion, which creates it again with nobody's marks.
+ */
+export function isAggregationRemnant(live: KubeObject, wanted: KubeObject): boolean {
+  const writers = itemsOf(valueAt(live, "metadata", "managedFields")).map((entry) =>
+    valueAt(entry, "manager"),
+  );
+  return (
+    valueAt(wanted, "aggregationRule") !== undefined &&
+    writers.every((writer) => writer === "clusterrole-aggregation-controller") &&
+    [live.metadata.labels, live.metadata.annotations, valueAt(live, "aggregationRule")].every(
+      (field) => field === undefined,
+    )
+  );
 }

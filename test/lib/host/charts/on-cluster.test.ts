@@ -169,6 +169,27 @@ describe("planning for a standing cluster", () => {
     expect(namespaces.map(({ metadata }) => metadata.name)).toEqual(["ours", "new"]);
   });
 
+  test("takes back an aggregated role that Kubernetes' controller wrote after its deletion", async () => {
+    const rules = [{ apiGroups: [""], resources: ["apples"], verbs: ["list"] }];
+    const write = async (role: any, fieldManager: string) =>
+      cluster.client.connection.text("PATCH", await cluster.client.pathOf(refOf(role)), {
+        body: role,
+        headers: { "content-type": "application/apply-patch+yaml" },
+        query: { fieldManager },
+      });
+    await write(clusterRole("emptied"), "clusterrole-aggregation-controller");
+    await write(clusterRole("filled", { rules }), "clusterrole-aggregation-controller");
+    await write(clusterRole("theirs", { rules }), "kubectl");
+
+    const aggregationRule = { clusterRoleSelectors: [{ matchLabels: { part: "yes" } }] };
+    const objects = ["emptied", "filled", "theirs"].map((name) =>
+      clusterRole(name, { aggregationRule }),
+    );
+    await expect(plan({ manifests: { a: { objects } } })).rejects.toThrow(
+      "The cluster already has ClusterRole theirs, from",
+    );
+  });
+
   test("a chart sees the live kinds, and a pull request's may have nothing shared", async () => {
     const fleets = crd("Fleet", "Cluster");
     await cluster.client.create(fleets);
