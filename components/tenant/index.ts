@@ -56,7 +56,12 @@ function declareNamespaces(site: Site, after: Dependencies): Map<string, Cluster
     : new ManagedResource<NamespaceClaimSpec>(
         "namespace-claim",
         name,
-        { kubeconfig: cluster.kubeconfig, namespaces: names, owner: currentOwner() },
+        {
+          kubeconfig: cluster.kubeconfig,
+          namespaces: names,
+          owner: currentOwner(),
+          tenant: plan.name,
+        },
         { ...inside(cluster), parent, dependsOn: after },
       );
   const marked = objects.namespaceObjects(plan).map((each) => {

@@ -14,7 +14,7 @@ import {
   namespaceObjects,
   type TenantLayout,
 } from "../../lib/model/tenant/objects";
-import { tenantFaults } from "../../lib/model/tenant/rules";
+import { refuseOtherTenants, tenantFaults } from "../../lib/model/tenant/rules";
 import { Charts, type ChartsPlan } from "../addons/charts";
 import { currentOwner } from "../owner";
 import { incarnationOf, type Incarnations } from "./incarnation";
@@ -102,6 +102,8 @@ export async function planTenant(profile: ClusterProfile, args: TenantArgs): Pro
     planSecrets(args.secrets ?? {}, client),
     planCharts(profile, layout, args),
   ]);
+  refuseOtherTenants(live.values(), name);
+
   // Each update of a pull request's stack starts a test run, while other stacks must stay
   // updatable on a busy cluster.
   const binding = pr !== undefined || live.get(namespaces.home) === undefined;

@@ -198,6 +198,20 @@ describe("planning", () => {
     await expect(byAnother).rejects.toThrow("belongs to the Scalebed stack scalebed/shared-pr-1");
   });
 
+  test("refuses a namespace that would pass from one tenant to another, on any cluster", async () => {
+    const owner = { project: "scalebed", stack: "test" };
+    const labels = { "scalebed.dev/tenant": "before" };
+    await client.create(withMarks(namespace("passing", { labels }), owner));
+    const namespaces = { main: "passing" };
+    const refusal = "belongs to the tenant before, and cannot pass to after";
+
+    await plan({ name: "before", namespaces });
+    await expect(plan({ name: "after", namespaces })).rejects.toThrow(refusal);
+    const spec = { kubeconfig: cluster.kubeconfig, namespaces: ["passing"], owner };
+    await claim.create({ ...spec, tenant: "before" });
+    await expect(claim.create({ ...spec, tenant: "after" })).rejects.toThrow(refusal);
+  });
+
   test("refuses secrets that have no source", async () => {
     await expect(plan({ name: "t", secrets: { a: { fromEnv: "NOT_SET" } } })).rejects.toThrow(
       "NOT_SET is empty",

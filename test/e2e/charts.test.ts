@@ -18,6 +18,7 @@ import {
 } from "../support/charts";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
+import { storedState } from "../support/state";
 
 const TOKEN = "s3cret-t0ken";
 const patiently = { timeout: 120_000, interval: 250 };
@@ -44,16 +45,17 @@ const widget = object("example.com/v1", "Widget", "w", { metadata: inApps });
 const tenantRole = clusterRole(uniqueRbacName("reader", "team"));
 
 async function writeStack(
-  changes: { crdsName?: string; app?: object; values?: object },
+  changes: { crdsName?: string; app?: object; values?: object; namespaces?: object },
   token: unknown,
 ): Promise<void> {
-  const { crdsName = "crds", app, values } = changes;
+  const { crdsName = "crds", app, values, namespaces } = changes;
   await project.writeStack("site", {
     cluster: { platform: "existing", kubeconfig: cluster.kubeconfigFile },
     keda: { mode: "none" },
     manifests: {
       [crdsName]: { objects: [crd("Widget"), configMap("note")], namespace: "apps" },
       guest: { objects: [configMap("guest")], namespace: "team" },
+      early: { objects: [configMap("early")], namespace: "given" },
     },
     charts: {
       app: {
@@ -64,7 +66,7 @@ async function writeStack(
         ...app,
       },
     },
-    tenants: { team: { charts: { rbac: { chart: "./charts/rbac" } } } },
+    tenants: { team: { namespaces, charts: { rbac: { chart: "./charts/rbac" } } } },
   });
 }
 
@@ -115,7 +117,7 @@ test("up installs in order, returns when all is ready, and shows no secret", asy
   expect((await live(settings)).data.token).toBe(TOKEN);
 
   const password = (await live(generated)).data.password;
-  const state = (await project.pulumi("site", ["stack", "export"])).stdout;
+  const state = await storedState(project, "site");
   for (const secret of [TOKEN, btoa(TOKEN), password, atob(password)])
     expect(all + state).not.toContain(secret);
 });
@@ -132,7 +134,7 @@ test("a second up changes nothing, although the chart makes up a password", asyn
   expect((await live(generated)).data).toEqual(before);
 });
 
-test("an edit reruns a changed hook, keeps a renamed release's objects, and explains a time-out", async () => {
+test("an edit reruns a changed hook, keeps a renamed release's objects and a namespace given to a tenant, and explains a time-out", async () => {
   const note = configMap("note", { metadata: inApps });
   const uids = async () =>
     (await Promise.all([note, migrate].map(live))).map(({ metadata }) => metadata.uid);
@@ -142,7 +144,8 @@ test("an edit reruns a changed hook, keeps a renamed release's objects, and expl
   );
   const changes = {
     crdsName: "renamed",
-    app: { timeout: "4s" },
+    app: { timeout: "4s", dependsOn: ["renamed", "early"] },
+    namespaces: { team: "team", given: "given" },
     values: { tag: "two", os: "plan9" },
   };
   await writeStack(changes, config["scalebed:charts"].app.values.token);
@@ -158,6 +161,13 @@ test("an edit reruns a changed hook, keeps a renamed release's objects, and expl
   const [noteAfter, taskAfter] = await uids();
   expect(noteAfter).toBe(noteBefore);
   expect(taskAfter).not.toBe(taskBefore);
+
+  // Were the chart's URN still there, the next update that succeeds would delete the namespace.
+  const state = await storedState(project, "site");
+  const names = JSON.parse(state).checkpoint.latest.resources.map(({ urn }: any) =>
+    urn.split("::").at(-1),
+  );
+  expect(names.filter((name: string) => name.endsWith(":given"))).toEqual(["tenant-team:given"]);
 });
 
 test("Kubernetes removes a tenant chart's roles with its namespace, and down leaves only the CRD", async () => {
