@@ -1,7 +1,9 @@
-import { text } from "node:stream/consumers";
 import { InvalidArgumentError, type Command } from "commander";
+import { readAtMost } from "../../lib/host/bounded-input";
 import { InputError } from "../../lib/model/errors";
+import { MANIFEST_LIMITS } from "../../lib/model/input-limits";
 import { isDnsLabel } from "../../lib/model/names";
+import { textOf } from "../../lib/model/text";
 
 function namespaceName(given: string): string {
   if (isDnsLabel(given)) return given;
@@ -19,7 +21,8 @@ async function run({ namespace }: { namespace: string }): Promise<void> {
   const { writeDocuments } = await import("../../lib/model/kubernetes-yaml");
   const { parseManifests } = await import("../../lib/model/manifests");
   const { withUniqueRbac } = await import("../../lib/model/rbac/unique");
-  const objects = parseManifests(await text(process.stdin), "The input");
+  const input = await readAtMost(process.stdin, MANIFEST_LIMITS.bytes, "The input");
+  const objects = parseManifests(textOf(input), "The input");
   process.stdout.write(writeDocuments(withUniqueRbac(objects, namespace)));
 }
 

@@ -2,36 +2,33 @@ import { createReadStream } from "node:fs";
 import { realpath } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import { buffer } from "node:stream/consumers";
 import { hasCode, InputError, messageOf } from "../model/errors";
 import type { KubeconfigSource } from "../model/existing-cluster";
+import { KUBECONFIG_LIMITS } from "../model/input-limits";
 import { chooseContext, type Placed } from "../model/kubeconfig/contexts";
 import {
-  KUBECONFIG_LIMITS,
   parseKubeconfig,
   type ClusterEntry,
   type KubeconfigFile,
   type UserEntry,
 } from "../model/kubeconfig/parse";
 import { singleContext } from "../model/kubeconfig/write";
+import { textOf } from "../model/text";
+import { readAtMost } from "./bounded-input";
 
 /** The only extension that changes how a client behaves: exec plugins are given it. */
 const EXEC_EXTENSION = "client.authentication.k8s.io/exec";
 
-/** Undefined when there is no such file. It stops at the limit, even on a file without end. */
+/** Undefined when there is no such file. */
 async function readLimited(file: string): Promise<Buffer | undefined> {
-  const { bytes } = KUBECONFIG_LIMITS;
-  const content = await buffer(createReadStream(file, { end: bytes })).catch((error: unknown) => {
-    if (hasCode(error, "ENOENT", "ENOTDIR", "ENAMETOOLONG")) return undefined;
-    throw new InputError(`Cannot read ${file}: ${messageOf(error)}`);
-  });
-  if (!content || content.length <= bytes) return content;
-  throw new InputError(`${file} is larger than the limit of ${bytes / 2 ** 20} MiB.`);
-}
-
-/** Windows PowerShell's `>` writes UTF-16. */
-function decode(content: Buffer): string {
-  return content.toString(content[0] === 0xff && content[1] === 0xfe ? "utf16le" : "utf8");
+  return readAtMost(createReadStream(file), KUBECONFIG_LIMITS.bytes, file).catch(
+    (error: unknown) => {
+      if (hasCode(error, "ENOENT", "ENOTDIR", "ENAMETOOLONG")) return undefined;
+      throw error instanceof InputError
+        ? error
+        : new InputError(`Cannot read ${file}: ${messageOf(error)}`);
+    },
+  );
 }
 
 function pathsIn(list: string, root: string): string[] {
@@ -55,7 +52,7 @@ async function readFiles(paths: readonly string[]): Promise<KubeconfigFile[]> {
   for (const file of paths) {
     const content = await readLimited(file);
     if (content)
-      files.push(parseKubeconfig(decode(content), `The file ${file}`, path.dirname(file)));
+      files.push(parseKubeconfig(textOf(content), `The file ${file}`, path.dirname(file)));
   }
   return files;
 }
@@ -70,7 +67,7 @@ async function includesPersonalFile(paths: readonly string[]): Promise<boolean> 
 function inlineText(value: string): string | undefined {
   const isConfig = (text: string): boolean => /\b(clusters|contexts|apiVersion)"?\s*:/.test(text);
   if (isConfig(value)) return value;
-  const decoded = /^[\w+/=\s-]+$/.test(value) ? decode(Buffer.from(value, "base64")) : "";
+  const decoded = /^[\w+/=\s-]+$/.test(value) ? textOf(Buffer.from(value, "base64")) : "";
   return isConfig(decoded) ? decoded : undefined;
 }
 

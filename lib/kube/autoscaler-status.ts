@@ -1,4 +1,4 @@
-import { parseDocument } from "yaml";
+import { parse } from "yaml";
 import { z } from "zod";
 import { ScalebedError } from "../model/errors";
 import type { KubeObject } from "../model/kube-object";
@@ -68,10 +68,17 @@ const status = z.object({
   nodeGroups: z.array(nodeGroup).default([]),
 });
 
+function valueOf(text: string): unknown {
+  try {
+    return parse(text, { logLevel: "error" });
+  } catch {
+    return undefined;
+  }
+}
+
 /** Undefined when the text is not the YAML that the autoscaler has written since 1.30. */
 export function parseAutoscalerStatus(text: string): AutoscalerStatus | undefined {
-  const document = parseDocument(text);
-  const { data } = status.safeParse(document.errors.length > 0 ? undefined : document.toJS());
+  const { data } = status.safeParse(valueOf(text));
   return (
     data && {
       time: data.time,

@@ -12,9 +12,10 @@ import {
   type ScalarTagDefinition,
 } from "js-yaml";
 import { InputError } from "./errors";
+import { MANIFEST_LIMITS, tooLarge } from "./input-limits";
 
-/** With more, a few lines of anchors could stand for gigabytes. */
-const MAX_VALUES = 5_000_000;
+/** About what a value takes besides its text, with its indentation and marks. */
+const BYTES_OF_A_VALUE = 8;
 /** An unclosed quote would otherwise have every later line repaired in turn. */
 const MAX_REPAIRS = 500;
 
@@ -61,7 +62,11 @@ const LOOKS_LIKE_A_NUMBER = numberTag(
 function loadLeniently(text: string, repairs = 0): unknown[] {
   try {
     // `json` lets a repeated key win, as Helm does. Many charts repeat a label.
-    return loadAll(text, { schema: KUBERNETES_YAML, json: true });
+    return loadAll(text, {
+      schema: KUBERNETES_YAML,
+      json: true,
+      maxDepth: MANIFEST_LIMITS.nesting,
+    });
   } catch (error) {
     const isShallow = error instanceof YAMLException && error.reason === "deficient indentation";
     if (!isShallow || !error.mark || repairs >= MAX_REPAIRS) throw error;
@@ -70,33 +75,44 @@ function loadLeniently(text: string, repairs = 0): unknown[] {
   }
 }
 
-/** Aliases become copies, so that editing one place never edits another. */
-function expanded(documents: unknown[]): unknown[] {
-  let count = 0;
-  const copy = JSON.stringify(documents, (_key, value: unknown) => {
-    if (++count > MAX_VALUES) throw new RangeError();
-    return value;
-  });
-  return JSON.parse(copy) as unknown[];
+/** A value's size with its aliases written out, found without doing so. A circle has no end. */
+function expandedSize(value: unknown, sizes = new Map<object, number>()): number {
+  if (typeof value === "string") return BYTES_OF_A_VALUE + value.length;
+  if (typeof value !== "object" || value === null) return BYTES_OF_A_VALUE;
+  let size = sizes.get(value);
+  if (size !== undefined) return size;
+  sizes.set(value, Infinity);
+  size = BYTES_OF_A_VALUE;
+  for (const [key, child] of Object.entries(value)) size += key.length + expandedSize(child, sizes);
+  sizes.set(value, size);
+  return size;
 }
 
 /** The documents in the text, as plain JSON. `origin` is how messages name the text. */
 export function readDocuments(text: string, origin: string): unknown[] {
+  if (text.length > MANIFEST_LIMITS.bytes) throw tooLarge(origin, MANIFEST_LIMITS.bytes);
   // One at a time, so that a repair reads only its own document again.
-  const pieces = text.split(/(?=^---(?:\s|$))(?<!^%.*\s+)/m);
-  return pieces.flatMap((piece, index) => {
+  const pieces = text.split(/(?=^---(?:\s|$))(?<!^%.*[\r\n]+)/m);
+  const documents = pieces.flatMap((piece, index) => {
     try {
-      return expanded(loadLeniently(piece));
+      return loadLeniently(piece);
     } catch (error) {
-      if (!(error instanceof YAMLException)) {
-        throw new InputError(`${origin} has YAML aliases that are circular or expand too far.`);
-      }
+      if (!(error instanceof YAMLException)) throw error;
       const firstLine = pieces.slice(0, index).join("").split("\n").length;
       const line = error.mark ? ` at line ${firstLine + error.mark.line}` : "";
       // The parser's own message quotes the text, which may be a Secret.
       throw new InputError(`${origin} is not valid YAML${line}: ${error.reason}.`);
     }
   });
+  try {
+    // Aliases become copies, so that editing one place never edits another.
+    if (expandedSize(documents) <= MANIFEST_LIMITS.bytes)
+      return JSON.parse(JSON.stringify(documents)) as unknown[];
+  } catch (error) {
+    // A chain of aliases can nest deeper than the stack.
+    if (!(error instanceof RangeError)) throw error;
+  }
+  throw tooLarge(`${origin}, with its YAML aliases written out,`, MANIFEST_LIMITS.bytes);
 }
 
 /** YAML that means the same to every reader: text that any of them might take for more is quoted. */

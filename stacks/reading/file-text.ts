@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
 import { hasCode, InputError, messageOf } from "../../lib/model/errors";
+import { encodingOf, textOf } from "../../lib/model/text";
 import { LIMITS } from "./limits";
 import { visible } from "./wording";
 
@@ -36,8 +37,8 @@ export function decodeText(bytes: Buffer, file: string): string {
   if (bytes.length > LIMITS.fileBytes) {
     refuse(file, `is larger than ${LIMITS.fileBytes / 1024} KiB, the limit for a stack file.`);
   }
-  const encoding = { fffe: "utf-16le", feff: "utf-16be" }[bytes.toString("hex", 0, 2)] ?? "utf-8";
-  const text = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, "\n");
+  const encoding = encodingOf(bytes);
+  const text = textOf(bytes).replace(/\r\n?/g, "\n");
   const lineOf = (index: number): string => `${file}:${text.slice(0, index).split("\n").length}`;
   if (encoding === "utf-8" ? !isUtf8(bytes) : bytes.length % 2 === 1) {
     refuse(lineOf(text.indexOf("\ufffd")), "is not valid UTF-8 or UTF-16. Save the file as UTF-8.");

@@ -1,22 +1,18 @@
 import {
   Composer,
   isScalar,
-  Lexer,
   LineCounter,
-  Parser,
-  type CST,
   type ErrorCode,
   type ParsedNode,
   type YAMLError,
 } from "yaml";
+import { boundedTokens } from "../../lib/model/bounded-yaml";
 import type { Fault } from "../../lib/model/errors";
 import { TOO_DEEP } from "./hazards";
 import { LIMITS } from "./limits";
 import { refusal } from "./report";
 import { visible } from "./wording";
 
-/** A value takes a few tokens: its text, and the marks and spaces around it. */
-const MAX_TOKENS = LIMITS.values * 6;
 export const TOO_MANY_VALUES = `has more than ${LIMITS.values} values, with aliases written out, which is the limit.`;
 
 const ADVICE: Partial<Record<ErrorCode, string>> = {
@@ -50,22 +46,15 @@ export function parseSyntax(text: string, file: string): Syntax {
     message,
   });
 
-  // The parser is fed by hand, so that it stops at a limit and not at the end of the file.
-  function* tokens(): Generator<CST.Token> {
-    const parser = new Parser(lines.addNewLine);
-    lines.addNewLine(0);
-    let count = 0;
-    for (const lexeme of new Lexer().lex(text)) {
-      yield* parser.next(lexeme);
-      if (parser.stack.length > LIMITS.nesting + 2)
-        throw refusal([faultAt(parser.offset, TOO_DEEP)]);
-      if (++count > MAX_TOKENS) throw refusal([faultAt(parser.offset, TOO_MANY_VALUES)]);
-    }
-    yield* parser.end();
-  }
+  const tokens = boundedTokens(text, {
+    ...LIMITS,
+    onNewLine: lines.addNewLine,
+    refusal: (limit, offset) =>
+      refusal([faultAt(offset, limit === "nesting" ? TOO_DEEP : TOO_MANY_VALUES)]),
+  });
 
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
-  const [document, ...others] = composer.compose(tokens(), true, text.length);
+  const [document, ...others] = composer.compose(tokens, true, text.length);
   const errors = document?.errors ?? [];
   // A tab upsets the indentation of every line below it.
   const tabs = errors.filter(({ code }) => code === "TAB_AS_INDENT");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { KUBECONFIG_LIMITS, MANIFEST_LIMITS, MEBIBYTE } from "../../lib/model/input-limits";
 import { PREFIX } from "../reading/config-keys";
 import { LIMITS } from "../reading/limits";
 import { coreOf, keysOf, type Schema } from "../reading/schema-shape";
@@ -78,7 +79,14 @@ const LIMITS_TABLE = `## Limits
 | Aliases | ${count(LIMITS.aliases)} |
 | Pools in a cluster | ${count(LIMITS.pools)} |
 | Nodes in a pool | ${count(LIMITS.nodesInPool)} |
-| Faults shown in one run | ${count(LIMITS.faultsShown)} |`;
+| Faults shown in one run | ${count(LIMITS.faultsShown)} |
+
+| Other files | At most |
+|---|---|
+| A kubeconfig | ${KUBECONFIG_LIMITS.bytes / MEBIBYTE} MiB, about ${count(KUBECONFIG_LIMITS.values)} values, and ${KUBECONFIG_LIMITS.nesting} levels of nesting |
+| A list of kubeconfigs | ${KUBECONFIG_LIMITS.files} paths |
+| A manifest, what a chart renders, or the input of \`unique-rbac\` | ${MANIFEST_LIMITS.bytes / MEBIBYTE} MiB with aliases written out, and ${MANIFEST_LIMITS.nesting} levels of nesting |
+| A downloaded chart | ${MANIFEST_LIMITS.bytes / MEBIBYTE} MiB |`;
 
 /** Keeps a description from being read as HTML, emphasis or the end of a cell. */
 function escaped(text: string): string {

@@ -2,8 +2,8 @@ import pRetry from "p-retry";
 import { Agent, EnvHttpProxyAgent, request } from "undici";
 import { printable } from "../../model/charts/source";
 import { messageOf, ScalebedError } from "../../model/errors";
+import { MANIFEST_LIMITS, MEBIBYTE } from "../../model/input-limits";
 
-const MEBIBYTE = 1024 * 1024;
 const MAX_REDIRECTS = 10;
 const SILENCE_MS = 30_000;
 
@@ -47,7 +47,7 @@ export function basicAuthorization({ username, password }: URL): string | undefi
 
 /** The body, or where to look instead. */
 async function get(url: URL, options: DownloadOptions): Promise<Buffer | URL> {
-  const { authorization, accept, maxBytes = 64 * MEBIBYTE } = options;
+  const { authorization, accept, maxBytes = MANIFEST_LIMITS.bytes } = options;
   const dispatcher = isLoopback(url) ? new Agent() : new EnvHttpProxyAgent();
   try {
     const { statusCode, headers, body } = await request(url.origin + url.pathname + url.search, {

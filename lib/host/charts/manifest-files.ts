@@ -1,11 +1,14 @@
-import { existsSync } from "node:fs";
+import { createReadStream, existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import type { ManifestArgs } from "../../model/charts/args";
 import { isUrl, parseUrl, printable } from "../../model/charts/source";
 import { InputError } from "../../model/errors";
+import { MANIFEST_LIMITS } from "../../model/input-limits";
 import type { Manifest } from "../../model/kube-object";
 import { objectsIn, parseManifests } from "../../model/manifests";
+import { textOf } from "../../model/text";
+import { readAtMost } from "../bounded-input";
 import { checkDigest, pinnedFile, sha256 } from "./cache";
 import { projectPath } from "./fetch";
 
@@ -21,13 +24,13 @@ async function fromUrl(source: string, digest: string | undefined): Promise<Mani
       return { bytes: await download(url), origin };
     },
   );
-  return parseManifests(await readFile(file, "utf8"), origin);
+  return parseManifests(textOf(await readFile(file)), origin);
 }
 
 async function fromFile(file: string, digest?: string): Promise<Manifest[]> {
-  const bytes = await readFile(file);
+  const bytes = await readAtMost(createReadStream(file), MANIFEST_LIMITS.bytes, file);
   if (digest !== undefined) checkDigest({ bytes, origin: file }, digest);
-  return parseManifests(bytes.toString(), file);
+  return parseManifests(textOf(bytes), file);
 }
 
 async function fromFolder(folder: string): Promise<Manifest[]> {

@@ -33,7 +33,7 @@ export function printable(location: string | URL): string {
   const url = URL.parse(text);
   if (url) return `${url.protocol}//${url.host}${url.pathname}`;
   // Often it is a password with an unescaped `/` or `#` that spoils a URL.
-  return text.replace(/:\/\/.*@/s, "://").replace(/[?#].*/s, "");
+  return text.replace(/^([^/]*\/\/).*@/s, "$1").replace(/[?#].*/s, "");
 }
 
 export function parseUrl(location: string, schemes: readonly string[]): URL {

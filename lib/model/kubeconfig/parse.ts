@@ -1,10 +1,9 @@
 // Kubeconfigs as users have them: many contexts, spread over files that refer to other files.
 import YAML from "yaml";
 import { z } from "zod";
+import { boundedTokens } from "../bounded-yaml";
 import { InputError } from "../errors";
-
-/** A context with inline certificates takes about 6 KiB. */
-export const KUBECONFIG_LIMITS = { bytes: 4 * 1024 * 1024, files: 100, depth: 64 } as const;
+import { KUBECONFIG_LIMITS } from "../input-limits";
 
 const optionalText = z.string().nullish();
 
@@ -47,23 +46,20 @@ export interface KubeconfigFile extends z.output<typeof kubeconfig> {
   folder: string;
 }
 
-/** The parser recurses, so its own stack is watched as it reads. */
-function refuseDeepNesting(text: string, source: string): YAML.CST.Token[] {
-  const parser = new YAML.Parser();
-  const tokens = [];
-  for (const lexeme of new YAML.Lexer().lex(text)) {
-    tokens.push(...parser.next(lexeme));
-    if (parser.stack.length > KUBECONFIG_LIMITS.depth) {
-      throw new InputError(`${source} nests deeper than ${KUBECONFIG_LIMITS.depth} levels.`);
-    }
-  }
-  return [...tokens, ...parser.end()];
-}
-
 /** No message quotes the text, which holds credentials. */
 function parseYaml(text: string, source: string): unknown {
   const composer = new YAML.Composer({ uniqueKeys: false, merge: true, logLevel: "silent" });
-  const [document] = composer.compose(refuseDeepNesting(text, source));
+  const { nesting, values } = KUBECONFIG_LIMITS;
+  const excess = {
+    nesting: `nests deeper than ${nesting} levels`,
+    values: `has more than ${values} values`,
+  };
+  const tokens = boundedTokens(text, {
+    nesting,
+    values,
+    refusal: (limit) => new InputError(`${source} ${excess[limit]}, which is the limit.`),
+  });
+  const [document] = composer.compose(tokens);
   const [error] = document?.errors ?? [];
   if (error) {
     const line = text.slice(0, error.pos[0]).split("\n").length;

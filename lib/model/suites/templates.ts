@@ -1,6 +1,6 @@
 import { isRecord } from "../json";
 
-const REFERENCE = /\{\{\s*([^{}]*?)\s*\}\}/g;
+const REFERENCE = /\{\{([^{}]*)\}\}/g;
 
 /** A path that leads to no output, and the keys that it could have gone on with. */
 export interface BadReference {
@@ -26,7 +26,8 @@ export function fillTemplate(
   outputs: object,
 ): { text: string; bad: BadReference[] } {
   const bad: BadReference[] = [];
-  const text = template.replace(REFERENCE, (whole, reference: string) => {
+  const text = template.replace(REFERENCE, (whole, inside: string) => {
+    const reference = inside.trim();
     const found = follow(outputs, reference);
     if ("value" in found)
       return typeof found.value === "string" ? found.value : JSON.stringify(found.value);

@@ -8,6 +8,7 @@ import { readUserKubeconfig } from "../../../lib/host/user-kubeconfig";
 import { InputError } from "../../../lib/model/errors";
 import { parseKubeconfig } from "../../../lib/model/kubeconfig/parse";
 import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/token";
+import { damaged } from "../../support/fuzz";
 
 let root: string;
 beforeEach(async () => {
@@ -167,6 +168,7 @@ test.each([
   ],
   ["too many bytes", "#".repeat(4 * 2 ** 20 + 1), "larger than the limit of 4 MiB"],
   ["deep nesting", "[".repeat(1_000_000), "nests deeper than 64"],
+  ["too many values", `[${"1,".repeat(1_000_000)}]`, "more than 50000 values"],
   ["aliases that multiply", aliasBomb.join("\n"), "alias"],
   ["a circular alias", "users: &a [*a]", "alias"],
 ])("%s is refused without quoting it", async (_, content, message) => {
@@ -189,17 +191,8 @@ test("a source that gives nothing is an error, not the ambient cluster", async (
 });
 
 test("a damaged kubeconfig parses or is refused as bad input", async () => {
-  const edit = fc.tuple(
-    fc.nat(clean.length),
-    fc.nat(12),
-    fc.string({ unit: fc.constantFrom(..."[]{}:-&*!|>'\"#?\n\t a1") }),
-  );
   await fc.assert(
-    fc.property(fc.array(edit, { maxLength: 3 }), (edits) => {
-      const text = edits.reduce(
-        (all, [at, cut, put]) => all.slice(0, at) + put + all.slice(at + cut),
-        clean,
-      );
+    fc.property(damaged(clean), (text) => {
       try {
         expect(parseKubeconfig(text, "It", "/").folder).toBe("/");
       } catch (error) {

@@ -1,5 +1,7 @@
+import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseAutoscalerStatus } from "../../../lib/kube/autoscaler-status";
+import { damaged } from "../../support/fuzz";
 
 test("reads the autoscaler's YAML, in which zeros may be left out", () => {
   const text = `
@@ -41,4 +43,16 @@ test.each([
   "Cluster-autoscaler status at 2023-01-01 10:00:00 +0000 UTC:\nCluster-wide:\n  Health: Healthy (ready=1)\n    LastProbeTime: never",
 ])("does not take %j for a status", (text) => {
   expect(parseAutoscalerStatus(text)).toBeUndefined();
+});
+
+test("a damaged status is read or is undefined", async () => {
+  const clean =
+    "time: 2026-01-02 15:04:05 +0000 UTC\nautoscalerStatus: Running\nnodeGroups:\n- name: a\n  health: { status: Healthy }\n";
+  expect(parseAutoscalerStatus(clean)?.groups).toHaveLength(1);
+  await fc.assert(
+    fc.property(damaged(clean), (text) => {
+      expect(parseAutoscalerStatus(text)?.time.getTime()).not.toBeNaN();
+    }),
+    { numRuns: 300, examples: [["time: *unknown"]] },
+  );
 });

@@ -1,9 +1,11 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { InputError } from "../../../lib/model/errors";
+import { MANIFEST_LIMITS } from "../../../lib/model/input-limits";
 import { writeDocuments } from "../../../lib/model/kubernetes-yaml";
 import { parseManifests } from "../../../lib/model/manifests";
 import { configMap } from "../../support/charts";
+import { faultsOf } from "../../support/faults";
 
 const HEAD = "apiVersion: v1\nkind: ConfigMap\nmetadata: { name: a }\n";
 
@@ -50,6 +52,26 @@ test.each([
   ["a: &a [*a]", /alias/],
 ])("refuses %j", (text, message) => {
   expect(() => parseManifests(text, "f")).toThrow(message);
+});
+
+const doubling = (seed: string, levels: number) =>
+  Array.from(
+    { length: levels },
+    (_, i) => `a${i}: &a${i} ${i ? `[*a${i - 1}, *a${i - 1}]` : seed}\n`,
+  ).join("");
+
+test.each([
+  ["a large text", "#".repeat(MANIFEST_LIMITS.bytes + 1), "limit of 64 MiB"],
+  ["deep nesting", "[".repeat(1_000_000), "(100)"],
+  ["aliases that multiply", doubling("a", 60), "limit of 64 MiB"],
+  ["aliases of a long text", doubling("a".repeat(100_000), 12), "limit of 64 MiB"],
+  [
+    "many documents that each stay below it",
+    `---\n${doubling("a", 20)}`.repeat(50),
+    "limit of 64 MiB",
+  ],
+])("refuses %s, with the limit", (_, text, limit) => {
+  expect(faultsOf(() => parseManifests(text))).toEqual([expect.stringContaining(limit)]);
 });
 
 test("a syntax error gives its line and quotes nothing", () => {

@@ -1,6 +1,7 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { amountsOf, parseMilli } from "../../../lib/model/quantity";
+import { textsOf } from "../../support/fuzz";
 
 test.each([
   ["1", 1000],
@@ -42,5 +43,17 @@ test("CPU is counted in millicores, and the rest in whole units, rounded up", ()
 test("decimal fractions lose nothing to floating point", async () => {
   await fc.assert(
     fc.property(fc.nat(), (milli) => parseMilli((milli / 1000).toFixed(3)) === milli),
+  );
+});
+
+test("any text is no quantity, or a finite one whose sign turns with a minus", async () => {
+  await fc.assert(
+    fc.property(textsOf("0", "1", "9", ".", "e", "E", "+", "Ki", "M", "m", "n"), (text) => {
+      const milli = parseMilli(text);
+      if (milli === undefined || /^[-+]/.test(text)) return;
+      expect(Number.isFinite(milli)).toBe(true);
+      expect(milli + parseMilli(`-${text}`)!).toBe(0);
+    }),
+    { numRuns: 1000 },
   );
 });
