@@ -8,6 +8,7 @@ import { waitForReplicas } from "../../testing";
 import { runFlagger } from "../support/flagger";
 import { Project } from "../support/project";
 import { clientOf } from "../support/scaling";
+import { podSpec, workload } from "../support/workloads";
 
 const namespace = "app";
 const PATIENT = { timeout: 180_000, interval: 250 };
@@ -19,18 +20,7 @@ const triggers = [
   },
 ];
 
-const deployment = (name: string) => ({
-  apiVersion: "apps/v1",
-  kind: "Deployment",
-  metadata: { name, namespace },
-  spec: {
-    selector: { matchLabels: { app: name } },
-    template: {
-      metadata: { labels: { app: name } },
-      spec: { containers: [{ name, image: name }] },
-    },
-  },
-});
+const deployment = (name: string) => workload("Deployment", name, podSpec(), undefined, namespace);
 const hpa = (name: string) => ({
   ...HPA,
   metadata: { name, namespace },

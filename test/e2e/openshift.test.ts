@@ -15,6 +15,7 @@ import { playOpenShift, schemasMissing, type OpenShift } from "../rig/openshift"
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { runKeda } from "../support/keda";
 import { Project } from "../support/project";
+import { kwokNode } from "../support/workloads";
 
 const STACK = "openshift-shared";
 
@@ -77,17 +78,7 @@ beforeAll(async () => {
   if (schemasMissing) return;
   cluster = await startTestCluster({ kwok: true });
   client = cluster.client;
-  const room = { cpu: "64", memory: "256Gi", pods: "110" };
-  await client.create({
-    apiVersion: "v1",
-    kind: "Node",
-    metadata: {
-      name: "worker",
-      labels: { "kubernetes.io/os": "linux" },
-      annotations: { "kwok.x-k8s.io/node": "fake" },
-    },
-    status: { capacity: room, allocatable: room },
-  });
+  await client.create(kwokNode("worker"));
   let stopKeda: () => Promise<void>;
   openShift = await playOpenShift(cluster.kubeconfig, {
     intervalMs: 300,

@@ -5,8 +5,10 @@ import { KubeClient, refOf } from "../../lib/kube/client";
 import { withMarks } from "../../lib/model/marks";
 import { hashedName } from "../../lib/model/names";
 import { uniqueRbacName } from "../../lib/model/rbac/names";
+import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
 import { Project } from "../support/project";
 import { eventually, gone, may, namespace, RBAC } from "../support/shared-cluster";
+import { idleDeployment } from "../support/workloads";
 
 let project: Project;
 let admin: KubeClient;
@@ -150,18 +152,10 @@ test("plain `pulumi destroy` of the base is refused, naming them, with its state
 test("one goes down with a ScaledObject that a test left, and the other and KEDA stay well", async () => {
   const own = new KubeClient(tenants[1]);
   const metadata = { name: "app", namespace: "e2e-pr-1" };
-  const labels = { app: "app" };
-  const template = { metadata: { labels }, spec: { containers: [{ name: "app", image: "none" }] } };
-  await own.create({
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata,
-    spec: { replicas: 0, selector: { matchLabels: labels }, template },
-  });
+  await own.create(idleDeployment(metadata.name, metadata.namespace));
   const cron = { timezone: "UTC", start: "0 0 29 2 *", end: "1 0 29 2 *", desiredReplicas: "1" };
   const scaled = await own.create({
-    apiVersion: "keda.sh/v1alpha1",
-    kind: "ScaledObject",
+    ...SCALED_OBJECT,
     metadata,
     spec: { scaleTargetRef: { name: "app" }, triggers: [{ type: "cron", metadata: cron }] },
   });

@@ -5,7 +5,9 @@ import { isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
 import { KubeClient } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
 import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
+import { DEPLOYMENT } from "../../lib/model/workloads";
 import type { Project } from "./project";
+import { idleDeployment } from "./workloads";
 
 /** An administrator's client for a stack that is up. */
 export function clientOf(project: Project, stack: string): KubeClient {
@@ -38,17 +40,7 @@ export async function scaleWithKeda(
   name: string,
 ): Promise<void> {
   const metadata = { name, namespace };
-  const labels = { app: name };
-  await client.create({
-    apiVersion: "apps/v1",
-    kind: "Deployment",
-    metadata,
-    spec: {
-      replicas: 0,
-      selector: { matchLabels: labels },
-      template: { metadata: { labels }, spec: { containers: [{ name: "app", image: "app" }] } },
-    },
-  });
+  await client.create(idleDeployment(name, namespace));
   // Two windows that overlap, so that one is open whenever the test runs.
   const triggers = [
     ["0 0 * * *", "0 13 * * *"],
@@ -64,8 +56,7 @@ export async function scaleWithKeda(
   });
   const obstacle = async () => {
     const { spec } = await client.get<any>({
-      apiVersion: "apps/v1",
-      kind: "Deployment",
+      ...DEPLOYMENT,
       ...metadata,
     });
     return spec.replicas === 2 ? undefined : `${spec.replicas} replicas`;

@@ -13,14 +13,36 @@ export function pod(name: string, spec: any, labels: Record<string, string> = {}
   return { ...POD, metadata: { name, namespace: "default", labels }, spec };
 }
 
-export function workload(kind: string, name: string, spec: any, replicas?: number): any {
+export function workload(
+  kind: string,
+  name: string,
+  spec: any,
+  replicas?: number,
+  namespace = "default",
+): any {
   const labels = { app: name };
   return {
     apiVersion: "apps/v1",
     kind,
-    metadata: { name, namespace: "default" },
+    metadata: { name, namespace },
     spec: { replicas, selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
   };
+}
+
+/** A Deployment at 0 replicas, for an autoscaler to wake. */
+export function idleDeployment(name: string, namespace: string, spec = podSpec()): any {
+  return workload("Deployment", name, spec, 0, namespace);
+}
+
+/** A node with room for anything, which kwok keeps Ready. */
+export function kwokNode(name: string, more: ResourceList = {}): any {
+  const room = { cpu: "64", memory: "256Gi", pods: "110", ...more };
+  const metadata = {
+    name,
+    labels: { "kubernetes.io/os": "linux" },
+    annotations: { "kwok.x-k8s.io/node": "fake" },
+  };
+  return { ...NODE, metadata, status: { capacity: room, allocatable: room } };
 }
 
 export function nodesOf(client: KubeClient, pool: string): Promise<Node[]> {

@@ -3,6 +3,7 @@ import { releaseGpus, resumeGpuUsers } from "../../../lib/kube/gpu-release";
 import { inferencePoolGroup } from "../../../lib/kube/inference-pools";
 import { waitForPoolNodes, waitForReplicas } from "../../../testing";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
+import { workload } from "../../support/workloads";
 
 let cluster: TestCluster;
 const namespace = "default";
@@ -35,16 +36,7 @@ async function serve(group: string, version: string, kind: string) {
   return served;
 }
 
-const deployment = (name: string, spec: object) => ({
-  apiVersion: "apps/v1",
-  kind: "Deployment",
-  metadata: { name, namespace },
-  spec: {
-    replicas: 2,
-    selector: { matchLabels: { app: name } },
-    template: { metadata: { labels: { app: name } }, spec },
-  },
-});
+const deployment = (name: string, spec: object) => workload("Deployment", name, spec, 2);
 const get = (apiVersion: string, kind: string, name: string) =>
   cluster.client.get<any>({ apiVersion, kind, name, namespace });
 const pods = () => cluster.client.list({ apiVersion: "v1", kind: "Pod", namespace });
