@@ -31,6 +31,7 @@ export async function writeCredentials(
     name,
     server: `https://127.0.0.1:${port}`,
     certificateAuthority: authority.certificate,
+    isNear: true,
     credentials: await authority.issue({ commonName: "admin", organisation: "system:masters" }),
   });
   await writePrivateFile(path.join(folder, ADMIN_KUBECONFIG), kubeconfig);

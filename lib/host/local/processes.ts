@@ -21,6 +21,9 @@ const CLIENT_RATE = { "kube-api-qps": 1000, "kube-api-burst": 2000 };
 /** Go lets a heap double before it collects. Many clusters share one machine, and mostly idle. */
 export const LEAN_HEAP = { GOGC: "20", GODEBUG: "disablethp=1,memprofilerate=0" };
 
+/** The API server makes so much garbage that collecting it early would triple its work. */
+const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "200" };
+
 const KWOK_STAGES = [
   "node/fast/node-initialize.yaml",
   "node/heartbeat-with-lease/node-heartbeat-with-lease.yaml",
@@ -123,7 +126,6 @@ export async function daemonFor(name: LocalProcess, settings: ProcessSettings): 
     name,
     program: await ensureProgram({ program: name, kubernetesVersion }),
     args: await ARGUMENTS[name](settings),
-    // The API server makes so much garbage that collecting it early would triple its work.
-    env: name === "kube-apiserver" ? { GODEBUG: LEAN_HEAP.GODEBUG } : LEAN_HEAP,
+    env: name === "kube-apiserver" ? ROOMY_HEAP : LEAN_HEAP,
   };
 }

@@ -68,7 +68,7 @@ const pulumi: Source = {
       module: "pulumi",
       programs: { pulumi: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi" },
       stamps: { "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version": "v3.277.0" },
-      estimateSeconds: 220,
+      estimateSeconds: 360,
     },
     {
       module: "pulumi-language-nodejs",
@@ -76,7 +76,7 @@ const pulumi: Source = {
         "pulumi-nodejs-host": "github.com/pulumi/pulumi/sdk/v3/nodejs/cmd/pulumi-language-nodejs",
       },
       scripts: ["pulumi-language-nodejs", "pulumi-resource-pulumi-nodejs"],
-      estimateSeconds: 20,
+      estimateSeconds: 50,
     },
     {
       module: "pulumi-kubernetes",
@@ -85,7 +85,7 @@ const pulumi: Source = {
         "github.com/pulumi/pulumi-kubernetes/provider/v4/pkg/version.Version":
           BUILT_PROVIDER_VERSION,
       },
-      estimateSeconds: 300,
+      estimateSeconds: 490,
     },
   ],
 };
@@ -100,13 +100,13 @@ const keda = goSource({
     "keda-webhooks": `${KEDA}/cmd/webhooks`,
   },
   stamps: { [`${KEDA}/version.Version`]: "2.19.0" },
-  estimateSeconds: 320,
+  estimateSeconds: 380,
 });
 
 const kwok = goSource({
   module: "kwok",
   programs: { kwok: "sigs.k8s.io/kwok/cmd/kwok" },
-  estimateSeconds: 90,
+  estimateSeconds: 110,
 });
 
 const kueue = goSource({

@@ -9,6 +9,8 @@ export interface KubeconfigParts {
   certificateAuthority?: string;
   credentials: Credentials;
   namespace?: string;
+  /** The server is on this machine, where compressing an answer only costs time. */
+  isNear?: boolean;
 }
 
 const base64 = (text: string): string => Buffer.from(text).toString("base64");
@@ -41,10 +43,11 @@ export function singleContext(
 
 /** A self-contained kubeconfig with one context. */
 export function renderKubeconfig(parts: KubeconfigParts): string {
-  const { name, server, certificateAuthority, credentials, namespace } = parts;
+  const { name, server, certificateAuthority, credentials, namespace, isNear } = parts;
   const cluster = {
     server,
     ...(certificateAuthority && { "certificate-authority-data": base64(certificateAuthority) }),
+    ...(isNear && { "disable-compression": true }),
   };
   const user =
     "token" in credentials
