@@ -3,6 +3,7 @@ import { rm } from "node:fs/promises";
 import path from "node:path";
 import * as automation from "@pulumi/pulumi/automation";
 import { readRecord, writePrivateFile } from "../../lib/host/files";
+import { isInCache } from "../../lib/host/folders";
 import { say } from "../../lib/host/say";
 import { ExitStatus, ScalebedError } from "../../lib/model/errors";
 import { FAILURE_FILE, type Failure } from "../../stacks/failure";
@@ -11,7 +12,7 @@ import type { Variables } from "./exports";
 import { explained, tidied } from "./failures";
 import { forwarded, InterruptedError } from "./interruption";
 import { clearDeadLocks } from "./locks";
-import { isInCache, knownPrograms, type Programs } from "./programs";
+import { knownPrograms, type Programs } from "./programs";
 import { Progress } from "./progress";
 import type { Stack } from "./stack";
 

@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from "node:fs";
 import path from "node:path";
 import which from "which";
 import { readRecord, writeRecord } from "../../lib/host/files";
-import { cacheFolder } from "../../lib/host/folders";
+import { isInCache } from "../../lib/host/folders";
 import type { ToolRequest } from "../../lib/host/tools";
 import type { Project } from "./project";
 
@@ -39,10 +39,6 @@ export async function knownPrograms(project: Project): Promise<Programs> {
   const known = await readRecord<Programs>(recordFile(project));
   const usable = known && existsSync(known.pulumi) && existsSync(known.kubectl);
   return usable ? known : installPrograms(project);
-}
-
-export function isInCache(file: string): boolean {
-  return file.startsWith(cacheFolder() + path.sep);
 }
 
 /** The folders to put first on PATH for a shell to find these programs, and the Node that runs us. */

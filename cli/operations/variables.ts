@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { kubeconfigFile } from "../../lib/host/hand-over";
-import { cacheFolder } from "../../lib/host/folders";
+import { cacheFolder, isInCache } from "../../lib/host/folders";
 import { InputError } from "../../lib/model/errors";
 import { replacingExports, type Variables } from "./exports";
 import { handOverOf } from "./hand-over";
-import { foldersFor, isInCache, knownPrograms, pathWith } from "./programs";
+import { foldersFor, knownPrograms, pathWith } from "./programs";
 import type { Project } from "./project";
 import type { Stack } from "./stack";
 import { suiteVariables, type SuiteOptions } from "./suite";

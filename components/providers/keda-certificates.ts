@@ -1,10 +1,7 @@
-import {
-  removeCertificates,
-  seedCertificates,
-  type CertificateSecret,
-} from "../../lib/host/certificate-secret";
+import { removeCertificates, seedCertificates } from "../../lib/host/certificate-secret";
 import { KubeClient } from "../../lib/kube/client";
 import type { Owner } from "../../lib/model/marks";
+import type { CertificateSecret } from "../../lib/model/service-routes";
 import type { Lifecycle } from "./lifecycle";
 
 export interface KedaCertificatesSpec {

@@ -2,11 +2,11 @@ import {
   refOfSecret,
   removeCertificates,
   seedCertificates,
-  type CertificateSecret,
 } from "../../lib/host/certificate-secret";
 import { KubeClient } from "../../lib/kube/client";
 import { KubeError } from "../../lib/kube/errors";
 import type { Owner } from "../../lib/model/marks";
+import type { CertificateSecret } from "../../lib/model/service-routes";
 import type { Lifecycle } from "./lifecycle";
 
 export interface KueueCertificatesSpec {

@@ -3,6 +3,7 @@ import path from "node:path";
 import { KubeClient } from "../kube/client";
 import { waitUntil } from "../kube/wait";
 import { kubeconfigFileOf, type HostProcess } from "../model/host-process";
+import { SECRET } from "../model/kinds";
 import { renderKubeconfig } from "../model/kubeconfig/write";
 import { Daemons } from "./daemons";
 import { writePrivateFile } from "./files";
@@ -42,7 +43,7 @@ async function writeFiles(
     await writePrivateFile(path.join(folder, file), text);
   }
   for (const [mount, secret] of Object.entries(mounts)) {
-    const url = await client.pathOf({ apiVersion: "v1", kind: "Secret", ...secret });
+    const url = await client.pathOf({ ...SECRET, ...secret });
     const { data = {} } = await client.connection.json<{ data?: Record<string, string> }>(
       "GET",
       url,

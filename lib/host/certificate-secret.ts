@@ -1,15 +1,10 @@
 // The first content of the Secret in which an add-on keeps, and later renews, its own certificates.
 import type { KubeClient, ObjectRef } from "../kube/client";
+import type { CertificateSecret } from "../model/service-routes";
 import { SECRET } from "../model/kinds";
 import type { KubeObject } from "../model/kube-object";
 import { isOwnedBy, withMarks, type Owner } from "../model/marks";
 import { createAuthority } from "./pki";
-
-export interface CertificateSecret {
-  name: string;
-  namespace: string;
-  hosts: string[];
-}
 
 export function refOfSecret({ name, namespace }: CertificateSecret): ObjectRef {
   return { ...SECRET, name, namespace };

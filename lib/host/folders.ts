@@ -53,3 +53,8 @@ export function cacheFolder(): string {
   const userCache = XDG_CACHE_HOME || path.join(os.homedir(), ".cache");
   return path.resolve(SCALEBED_CACHE || path.join(userCache, "scalebed"));
 }
+
+/** Whether a program is one that we installed, as opposed to the user's own. */
+export function isInCache(file: string): boolean {
+  return file.startsWith(cacheFolder() + path.sep);
+}

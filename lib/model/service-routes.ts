@@ -58,3 +58,10 @@ export function routedToHost(
     return copy;
   });
 }
+
+/** The Secret with an add-on's serving certificate, and the names by which it is called. */
+export interface CertificateSecret {
+  name: string;
+  namespace: string;
+  hosts: string[];
+}

@@ -48,7 +48,7 @@ interface Info {
   host?: { cpus: number; memTotal: number };
 }
 
-export async function machineOf(engine: Engine): Promise<Machine> {
+async function machineOf(engine: Engine): Promise<Machine> {
   const info = JSON.parse(await runEngine(engine, ["info", "--format", "{{json .}}"])) as Info;
   const [cpus, memoryBytes] =
     engine.program === "docker"

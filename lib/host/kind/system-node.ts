@@ -2,13 +2,13 @@ import type { KubeClient, ObjectRef } from "../../kube/client";
 import { changeTaints } from "../../kube/node-taints";
 import { SYSTEM_PLACEMENT } from "../../model/pools";
 import type { Taint } from "../../model/taints";
+import { DEPLOYMENT } from "../../model/workloads";
 
 const CONTROL_PLANE_TAINT: Taint = {
   key: "node-role.kubernetes.io/control-plane",
   effect: "NoSchedule",
 };
 
-const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 const DNS = { ...DEPLOYMENT, namespace: "kube-system", name: "coredns" };
 const STORAGE = { ...DEPLOYMENT, namespace: "local-path-storage", name: "local-path-provisioner" };
 

@@ -4,7 +4,7 @@ import { promisify } from "node:util";
 import coerce from "semver/functions/coerce";
 import satisfies from "semver/functions/satisfies";
 import which from "which";
-import { cacheFolder } from "../folders";
+import { isInCache } from "../folders";
 import { toolFor, type Tool, type ToolRequest } from "./catalogue";
 import { isInstalled, storeFolder } from "./store";
 
@@ -18,18 +18,13 @@ async function isSuitable(file: string, onPath: NonNullable<Tool["onPath"]>): Pr
   return version !== null && satisfies(version, onPath.range);
 }
 
-/** Whether the program is one that we installed, as opposed to the user's own. */
-export function isOurCopy(file: string): boolean {
-  return file.startsWith(cacheFolder() + path.sep);
-}
-
 /** The user's own copy of a program if it will do, or else ours if it is there. Installs nothing. */
 export async function locateProgram(request: ToolRequest): Promise<string | undefined> {
   const { program, source, onPath } = toolFor(request);
   if (onPath) {
     // `scalebed env` puts our copies on PATH, and they may belong to an earlier pin.
     const candidates = (await which(program, { all: true, nothrow: true })) ?? [];
-    for (const file of candidates.filter((candidate) => !isOurCopy(candidate))) {
+    for (const file of candidates.filter((candidate) => !isInCache(candidate))) {
       if (await isSuitable(file, onPath)) return path.resolve(file);
     }
   }

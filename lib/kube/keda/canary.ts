@@ -4,13 +4,13 @@ import { ScalebedError } from "../../model/errors";
 import type { Finding } from "../../model/health";
 import { conditionOf, type ConditionedObject, type Manifest } from "../../model/kube-object";
 import { ownerSelector, withMarks, type Owner } from "../../model/marks";
+import { SCALED_OBJECT } from "../../model/scaled-objects";
+import { DEPLOYMENT } from "../../model/workloads";
 import { refOf, type KubeClient } from "../client";
 import { hasStatus } from "../errors";
 import { waitUntil } from "../wait";
 
 const CANARY = "scalebed.dev/canary";
-const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
-const SCALED_OBJECT = { apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" };
 const FINALIZER_MS = 30_000;
 
 export interface CanaryOptions {

@@ -1,6 +1,8 @@
 import { ScalebedError } from "../../model/errors";
 import { describeObject, type KubeObject } from "../../model/kube-object";
 import { isOwnedBy, ownerSelector, type Owner } from "../../model/marks";
+import { NAMESPACE } from "../../model/namespace";
+import { someOf } from "../../model/text";
 import { refOf, type KubeClient } from "../client";
 import { hasStatus } from "../errors";
 import { foreignKedaObjects, NAMESPACED_KEDA_KINDS } from "./objects";
@@ -14,9 +16,8 @@ const OPERATOR_PATIENCE_MS = 30_000;
 export async function refuseWhileOthersUseKeda(client: KubeClient, owner: Owner): Promise<void> {
   const theirs = (await foreignKedaObjects(client, owner)).map(describeObject);
   if (theirs.length === 0) return;
-  const more = theirs.length > 10 ? ` and ${theirs.length - 10} more` : "";
   throw new ScalebedError(
-    `Removing KEDA would delete what is not this stack's: ${theirs.slice(0, 10).join(", ")}${more}. ` +
+    `Removing KEDA would delete what is not this stack's: ${someOf(theirs)}. ` +
       "Have their owners delete them, and try again.",
   );
 }
@@ -45,8 +46,7 @@ export async function drainKedaObjects(
   patienceMs = OPERATOR_PATIENCE_MS,
 ): Promise<void> {
   const marked = await client.list({
-    apiVersion: "v1",
-    kind: "Namespace",
+    ...NAMESPACE,
     labelSelector: ownerSelector(owner),
   });
   const queries = marked

@@ -1,5 +1,6 @@
 import type { KubeObject } from "../../model/kube-object";
 import { isOwnedBy, ownerSelector, type Owner } from "../../model/marks";
+import { NAMESPACE } from "../../model/namespace";
 import type { Kind, KubeClient } from "../client";
 
 const core = (kind: string): Kind => ({ apiVersion: "keda.sh/v1alpha1", kind });
@@ -21,7 +22,7 @@ export const KEDA_KINDS: readonly Kind[] = [
 /** KEDA objects that are neither the stack's nor in its namespaces: an uninstall would break them. */
 export async function foreignKedaObjects(client: KubeClient, owner: Owner): Promise<KubeObject[]> {
   const [namespaces, objects] = await Promise.all([
-    client.list({ apiVersion: "v1", kind: "Namespace", labelSelector: ownerSelector(owner) }),
+    client.list({ ...NAMESPACE, labelSelector: ownerSelector(owner) }),
     Promise.all(KEDA_KINDS.map((kind) => client.list(kind))),
   ]);
   const ours = new Set(

@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
+import { API_SERVICE } from "../../model/api-services";
+import { EXTERNAL_METRICS } from "../../model/keda/state";
 import { conditionOf, type ConditionedObject, type Manifest } from "../../model/kube-object";
 import { withMarks, type Owner } from "../../model/marks";
+import { HPA, SCALED_OBJECT } from "../../model/scaled-objects";
+import { DEPLOYMENT } from "../../model/workloads";
 import { refOf, type KubeClient } from "../client";
 import { hasStatus, KubeError } from "../errors";
 
 const METRICS_API = "external.metrics.k8s.io/v1beta1";
-const METRICS_SERVICE = {
-  apiVersion: "apiregistration.k8s.io/v1",
-  kind: "APIService",
-  name: "v1beta1.external.metrics.k8s.io",
-};
+const METRICS_SERVICE = { ...API_SERVICE, name: EXTERNAL_METRICS };
 const METRIC_TIMEOUT_MS = 5000;
 const PROBE = "scalebed-probe";
-const PROBE_TARGET = { apiVersion: "apps/v1", kind: "Deployment", name: PROBE };
+const PROBE_TARGET = { ...DEPLOYMENT, name: PROBE };
 const TRIGGER = {
   name: PROBE,
   type: "cron",
@@ -54,8 +54,7 @@ export async function metricsObstacle(
 
 function probeScaledObject(namespace: string, triggers: object[]): Manifest {
   return {
-    apiVersion: "keda.sh/v1alpha1",
-    kind: "ScaledObject",
+    ...SCALED_OBJECT,
     metadata: { name: `${PROBE}-${randomUUID().slice(0, 8)}`, namespace },
     spec: { scaleTargetRef: PROBE_TARGET, triggers },
   };
@@ -97,8 +96,7 @@ export async function withConflictProbe(
   work: (obstacle: () => Promise<string | undefined>) => Promise<void>,
 ): Promise<void> {
   const rival: Manifest = {
-    apiVersion: "autoscaling/v2",
-    kind: "HorizontalPodAutoscaler",
+    ...HPA,
     metadata: { name: PROBE, namespace },
     spec: { scaleTargetRef: PROBE_TARGET, maxReplicas: 1 },
   };

@@ -1,4 +1,5 @@
 import type { Owner } from "../../model/marks";
+import { DEPLOYMENT } from "../../model/workloads";
 import type { KubeClient } from "../client";
 import { describeUnready, findUnready, waitForObjects, type WaitTarget } from "../readiness";
 import { waitUntil } from "../wait";
@@ -17,8 +18,7 @@ export interface KedaInstallation {
 
 function rollouts({ namespace, deployments }: KedaInstallation): WaitTarget[] {
   return deployments.map((name) => ({
-    apiVersion: "apps/v1",
-    kind: "Deployment",
+    ...DEPLOYMENT,
     namespace,
     name,
   }));

@@ -9,13 +9,13 @@ import {
   type KedaEvidence,
   type KedaState,
 } from "../../model/keda/state";
+import { CRD } from "../../model/kinds";
 import { qualifiedName, type KubeObject } from "../../model/kube-object";
 import type { Owner } from "../../model/marks";
+import { DEPLOYMENT } from "../../model/workloads";
 import type { KubeClient } from "../client";
 import { hasStatus } from "../errors";
 
-const CRD = { apiVersion: "apiextensions.k8s.io/v1", kind: "CustomResourceDefinition" };
-const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" };
 const SUBSCRIPTION = { apiVersion: "operators.coreos.com/v1alpha1", kind: "Subscription" };
 
 /** Red Hat's package and the community's. */

@@ -3,8 +3,14 @@ import { ScalebedError } from "../errors";
 import { flagValue } from "../flags";
 import type { Manifest } from "../kube-object";
 import { annotated, movedToNamespace } from "../manifest-edits";
-import { hostOf, serviceCallsOf, type ServiceRef } from "../service-routes";
-import { editDeployments, isDeployment, placedOn, type DeploymentManifest } from "../workloads";
+import { hostOf, serviceCallsOf, type CertificateSecret, type ServiceRef } from "../service-routes";
+import {
+  editDeployments,
+  isDeployment,
+  placedOn,
+  PROMPT_READINESS,
+  type DeploymentManifest,
+} from "../workloads";
 
 /** The command of each of KEDA's programs in its image. Object names vary with the source and values. */
 const COMMANDS = {
@@ -14,9 +20,6 @@ const COMMANDS = {
 } as const;
 
 export type KedaPart = keyof typeof COMMANDS;
-
-/** Upstream waits 20 s before it first asks whether a pod is ready, and then asks every 10 s. */
-const PROMPT_READINESS = { initialDelaySeconds: 0, periodSeconds: 1, failureThreshold: 10 };
 
 export function deploymentOf(
   objects: readonly Manifest[],
@@ -85,12 +88,6 @@ export function withWebhookAnnotations(
       ? annotated(object, profile.webhookAnnotations ?? {})
       : object,
   );
-}
-
-export interface CertificateSecret {
-  name: string;
-  namespace: string;
-  hosts: string[];
 }
 
 /** The Secret that the operator would fill with its certificates, unless something else supplies them. */

@@ -1,3 +1,5 @@
+import { minorOf } from "../versions";
+
 export type KedaMode = "install" | "existing" | "auto" | "none";
 export type KedaSource = "chart" | "module" | "operator";
 
@@ -37,7 +39,7 @@ export function kedaChartUrl(version: string): string {
 /** A warning when KEDA does not support this Kubernetes. Such a pair often works, so it is allowed. */
 export function unsupportedPair(keda: string, kubernetes: string): string | undefined {
   const span = SUPPORTED_KUBERNETES[keda.split(".", 2).join(".")];
-  const minor = Number(kubernetes.split(".")[1]);
+  const minor = minorOf(kubernetes);
   if (!span || (minor >= span[0] && minor <= span[1])) return undefined;
   return (
     `KEDA ${keda} supports Kubernetes 1.${span[0]} to 1.${span[1]}, and this cluster is ` +
@@ -47,6 +49,6 @@ export function unsupportedPair(keda: string, kubernetes: string): string | unde
 
 /** The pin for a cluster: 2.19.0 as far as it is supported, and the newest chart beyond that. */
 export function defaultKedaVersion(source: KedaSource, kubernetes: string): string {
-  const tooOld = source === "chart" && Number(kubernetes.split(".")[1]) > 34;
+  const tooOld = source === "chart" && minorOf(kubernetes) > 34;
   return tooOld ? "2.20.2" : KEDA_MODULE_VERSION;
 }

@@ -15,10 +15,6 @@ export interface BoundsPlan {
   join: { pool: Pool; name?: string }[];
 }
 
-export function isElastic({ min, max }: Pool): boolean {
-  return min < max;
-}
-
 export function planBounds(
   pools: readonly Pool[],
   nodes: readonly TrackedNode[],
