@@ -17,12 +17,22 @@ const forbid = (files, ...patterns) => ({
 });
 const frontEnds = ["cli", "bench", "demo", "testing", "test"];
 
+const platformName = "/^(local|kind|aks|openshift|existing)$/";
+const isPlatform = (side) =>
+  `:matches([${side}.name='platform'], [${side}.property.name='platform'])`;
+const platformTests = [
+  `BinaryExpression${isPlatform("left")}[right.value=${platformName}]`,
+  `SwitchStatement${isPlatform("discriminant")} > SwitchCase[test.value=${platformName}]`,
+  `CallExpression[callee.property.name='includes']${isPlatform("arguments.0")}`,
+  `ImportDeclaration[importKind!='type'][source.value=/platforms.(local|kind|aks|openshift|existing)$/]`,
+];
+
 export default defineConfig(
-  { ignores: ["dist/", ".scalebed/"] },
+  { ignores: ["dist/", ".scalebed/", "templates/"] },
   js.configs.recommended,
   {
     files: ["**/*.ts"],
-    ignores: ["test/**", "bench/**"],
+    ignores: ["test/**", "bench/**", "examples/**"],
     extends: [tseslint.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: "./tsconfig.json" } },
     rules: {
@@ -33,7 +43,7 @@ export default defineConfig(
     },
   },
   {
-    files: ["test/**/*.ts", "bench/**/*.ts", "**/*.mts"],
+    files: ["{test,bench,examples}/**/*.ts", "**/*.mts"],
     extends: [tseslint.configs.recommended],
     rules: {
       "@typescript-eslint/no-explicit-any": "off",
@@ -50,6 +60,20 @@ export default defineConfig(
   {
     files: ["**/*.{js,mjs,cjs}"],
     languageOptions: { globals: { process: "readonly", console: "readonly" } },
+  },
+  {
+    files: ["**/*.ts"],
+    ignores: ["stacks/platforms/**", "test/**", "bench/**"],
+    rules: {
+      "no-restricted-syntax": [
+        "error",
+        ...platformTests.map((selector) => ({
+          selector,
+          message:
+            "Ask the Platform or the ClusterProfile what it can do, never what it is called.",
+        })),
+      ],
+    },
   },
   forbid(["index.ts", "stacks/**"], folders(...frontEnds)),
   forbid(["components/**"], folders(...frontEnds, "stacks")),

@@ -1,0 +1,9 @@
+name: own-program
+runtime:
+  name: nodejs
+  options:
+    typescript: false
+main: dist/index.js
+config:
+  pulumi:disable-default-providers:
+    value: [kubernetes]
