@@ -3,7 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import { InputError } from "../model/errors";
 
-function nearestFolderWith(file: string, start: string): string | undefined {
+export function nearestFolderWith(file: string, start: string): string | undefined {
   for (let folder = start; ; folder = path.dirname(folder)) {
     if (existsSync(path.join(folder, file))) return folder;
     if (folder === path.dirname(folder)) return undefined;
@@ -25,7 +25,7 @@ export function projectRoot(): string {
   const root = nearestFolderWith("Pulumi.yaml", process.cwd());
   if (root !== undefined) return root;
   throw new InputError(
-    `There is no Pulumi.yaml in ${process.cwd()} or above it. Run this inside a Scalebed project.`,
+    `There is no Pulumi.yaml in ${process.cwd()} or above it. Run this inside a Scalebed project, or make one with: scalebed init`,
   );
 }
 
