@@ -100,6 +100,8 @@ export class Progress {
   }
 
   private diagnose({ urn = "", severity, ephemeral, message }: DiagnosticEvent): void {
+    // The SDK's types leave this severity out, but the engine sends it.
+    if ((severity as string) === "debug") return;
     const text = tidied(message);
     const step = this.underWay.get(urn);
     if (ephemeral && step) step.status = text;
