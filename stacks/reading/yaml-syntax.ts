@@ -15,6 +15,8 @@ import { visible } from "./wording";
 
 export const TOO_MANY_VALUES = `has more than ${LIMITS.values} values, with aliases written out, which is the limit.`;
 
+const FENCE = "is a Markdown fence, not YAML. Remove the line.";
+
 const ADVICE: Partial<Record<ErrorCode, string>> = {
   TAB_AS_INDENT: "is indented with a tab, which YAML does not allow. Use spaces.",
   BLOCK_AS_IMPLICIT_KEY:
@@ -26,7 +28,6 @@ const ADVICE: Partial<Record<ErrorCode, string>> = {
 function explain({ code, message }: YAMLError, line: string): string {
   const [oddSpace] = /(?! )\p{Zs}/u.exec(line) ?? [];
   if (oddSpace) return `has ${visible(oddSpace)}, which only looks like a space. Type a plain one.`;
-  if (line.startsWith("```")) return "is a Markdown fence, not YAML. Remove the line.";
   // The library quotes the source after a colon, and the source may be a credential.
   return ADVICE[code] ?? `is not valid YAML: ${message.replace(/: .*/s, "")}.`;
 }
@@ -56,7 +57,9 @@ export function parseSyntax(text: string, file: string): Syntax {
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
   const [document, ...others] = composer.compose(tokens, true, text.length);
   const errors = document?.errors ?? [];
-  // A tab upsets the indentation of every line below it.
+  // A fence or a tab upsets every line below it.
+  const fences = [...text.matchAll(/^```/gm)].map(({ index }) => faultAt(index, FENCE));
+  if (errors.length > 0 && fences.length > 0) throw refusal(fences);
   const tabs = errors.filter(({ code }) => code === "TAB_AS_INDENT");
   const faults = (tabs.length > 0 ? tabs : errors).slice(0, LIMITS.faultsShown).map((error) => {
     const [offset] = error.pos;

@@ -129,6 +129,13 @@ test("reports faults of YAML, keys, values and rules together, in the order of t
   ]);
 });
 
+test("Markdown's fences are the only faults of a file that was pasted with them", () => {
+  const shown = faults(`\`\`\`yaml\n# From a web page\n${CLEAN}\`\`\`\n`);
+  expect(shown).toEqual(
+    [1, 15].map((line) => expect.stringContaining(`f.yaml:${line}: is a Markdown`)),
+  );
+});
+
 test("one tab is one fault", () => {
   expect(faults(edit("    platform", "\tplatform"))).toHaveLength(1);
 });
