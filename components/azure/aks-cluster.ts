@@ -14,12 +14,8 @@ import { declareAgentPools } from "./agent-pools";
 import { declareAutoscaler, declareDevicePlugin } from "./aks-addons";
 import { planAks, type AksPlan, type AksPlanOptions } from "./aks-plan";
 import { declareAutoscalerIdentity } from "./autoscaler-identity";
-import {
-  AzureClusterComponent,
-  decodeKubeconfig,
-  type AzureClusterArgs,
-  type AzureSite,
-} from "./azure-cluster";
+import { AzureClusterComponent, type AzureClusterArgs, type AzureSite } from "./azure-cluster";
+import { decodeKubeconfig } from "./kubeconfig";
 
 /** Each node takes a /24, so the SDK's default /16 would stop the pools at 256 nodes. */
 const POD_RANGE = "10.244.0.0/14";

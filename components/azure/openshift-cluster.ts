@@ -17,12 +17,8 @@ import { MachineSetPools } from "../clusters/machine-set-pools";
 import { clusterProvider } from "../clusters/provider";
 import { declareAroNetwork } from "./aro-network";
 import { planAro, type AroPlan } from "./aro-plan";
-import {
-  AzureClusterComponent,
-  decodeKubeconfig,
-  type AzureClusterArgs,
-  type AzureSite,
-} from "./azure-cluster";
+import { AzureClusterComponent, type AzureClusterArgs, type AzureSite } from "./azure-cluster";
+import { decodeKubeconfig } from "./kubeconfig";
 import type { AzurePlanOptions } from "./subscription";
 
 /** ARO compares each update with all that it has stored, so its defaults are sent from the start. */
