@@ -5,7 +5,7 @@ import { packageRoot } from "../lib/host/folders";
 
 export interface StackSetupOptions extends Pick<
   SessionOptions,
-  "tenant" | "keep" | "keepOnFailure" | "set" | "from" | "ttl" | "waitForPool"
+  "tenant" | "keep" | "keepOnFailure" | "set" | "from" | "ttl" | "waitForPool" | "diagnostics"
 > {
   /** A pull request's number, such as `12`, for that pull request's own stack. Default: none. */
   pr?: number;
@@ -13,7 +13,8 @@ export interface StackSetupOptions extends Pick<
 
 /**
  * A vitest global set-up that does what `scalebed run` does: the stack is up before the first test,
- * its variables are in `process.env`, and it is taken down after the last.
+ * its variables are in `process.env`, and it is taken down after the last. When a test has
+ * failed, a diagnosis is written first.
  *
  * ```ts
  * // global-setup.ts, named by `test.globalSetup` in vitest's configuration
@@ -26,14 +27,14 @@ export function withStack(
 ): () => Promise<() => Promise<void>> {
   return async () => {
     // Test files import this module for its waits, and need none of this.
-    const { beginSession, endSession } = await import("../cli/operations/session");
+    const { beginSession } = await import("../cli/operations/session");
     const stack = await (await import("../cli/operations/stack")).openStack(name, options);
     // At a signal vitest exits without tearing down, and an exit handler cannot await.
     const downAtExit = (): void => {
       const launcher = path.join(packageRoot(), "bin", "scalebed");
       if (!options.keep) spawnSync(launcher, ["down", stack.name], { stdio: "inherit" });
     };
-    const variables = await beginSession(stack, options);
+    const { variables, end } = await beginSession(stack, options);
     process.once("exit", downAtExit);
     for (const [key, value] of Object.entries(variables)) {
       if (value === undefined) Reflect.deleteProperty(process.env, key);
@@ -41,7 +42,7 @@ export function withStack(
     }
     return async () => {
       process.off("exit", downAtExit);
-      await endSession(stack, process.exitCode ? "failed" : "passed", options);
+      await end(process.exitCode ? "failed" : "passed", "the tests failed");
     };
   };
 }

@@ -19,6 +19,10 @@ export function define(command: Command): void {
     .argument("<stack>", "the stack whose file is stacks/Pulumi.STACK.yaml")
     .argument("<command...>", "the test suite; its status is returned")
     .option("--tenant <name>", "give it that tenant's kubeconfig")
+    .option(
+      "--diagnostics <folder>",
+      "where a failure's diagnosis goes (default: .scalebed/diagnostics/STACK)",
+    )
     .option("--keep", "leave the stack up")
     .addOption(
       new Option(

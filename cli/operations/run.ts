@@ -1,11 +1,12 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import os from "node:os";
+import path from "node:path";
 import which from "which";
 import { say } from "../../lib/host/say";
 import { ExitStatus, hasCode, InputError, messageOf } from "../../lib/model/errors";
 import type { Variables } from "./exports";
-import { beginSession, endSession, type SessionOptions } from "./session";
+import { beginSession, type SessionOptions } from "./session";
 import type { Stack } from "./stack";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
@@ -50,7 +51,7 @@ async function execute(
   }
 }
 
-/** Up, the command, down. Returns the command's status, or 1 when it passed but the stack is left. */
+/** Up, the command, a diagnosis if it fails, down. Returns the command's status, or 1 when it passed but the stack is left. */
 export async function runOnStack(
   stack: Stack,
   [program = "", ...args]: string[],
@@ -73,19 +74,19 @@ export async function runOnStack(
   const interrupted = (): number | undefined =>
     signal.aborted ? statusOf(signal.reason as NodeJS.Signals) : undefined;
 
-  const variables = await beginSession(stack, { ...options, signal }).catch((error: unknown) => {
+  const session = await beginSession(stack, { ...options, signal }).catch((error: unknown) => {
     if (!signal.aborted) throw error;
   });
-  if (!variables) return interrupted() ?? ExitStatus.failed;
+  if (!session) return interrupted() ?? ExitStatus.failed;
   const status =
-    interrupted() ?? (await execute(program, args, variables, (listener) => (pass = listener)));
+    interrupted() ??
+    (await execute(program, args, session.variables, (listener) => (pass = listener)));
   pass = undefined;
   try {
-    await endSession(
-      stack,
-      signal.aborted ? "interrupted" : status === 0 ? "passed" : "failed",
-      options,
-    );
+    // Its arguments stay out of the diagnosis: they may hold a secret.
+    const name = path.basename(program);
+    if (signal.aborted) await session.end("interrupted", `${name} got ${String(signal.reason)}`);
+    else await session.end(status ? "failed" : "passed", `${name} ended with status ${status}`);
     return status;
   } catch (error) {
     say(`error: ${messageOf(error)}`);

@@ -1,0 +1,37 @@
+import { existsSync } from "node:fs";
+import { Diagnostician } from "../../../lib/host/diagnosis";
+import { DiagnosisFolder } from "../../../lib/host/diagnosis/folder";
+import type { Diagnosis } from "../../../lib/model/diagnosis/report";
+import { summaryText } from "../../../lib/model/diagnosis/text";
+import { ScalebedError } from "../../../lib/model/errors";
+import type { Stack } from "../stack";
+import { subjectOf } from "./subject";
+
+export interface DiagnoseOptions {
+  /** Only that tenant's namespaces, and KEDA's. */
+  tenant?: string;
+  out?: string;
+  signal?: AbortSignal;
+}
+
+export interface Diagnosed {
+  diagnosis: Diagnosis;
+  folder: DiagnosisFolder;
+}
+
+export function diagnosedText({ diagnosis, folder }: Diagnosed): string {
+  return `${summaryText(diagnosis)}\nDiagnosis: ${folder.root}\nTimeline:  ${folder.page}`;
+}
+
+/** Diagnoses a stack as it is now. It changes nothing on a cluster. */
+export async function diagnose(stack: Stack, options: DiagnoseOptions = {}): Promise<Diagnosed> {
+  const { tenant, out, signal } = options;
+  const folder = await DiagnosisFolder.choose(stack.name, out);
+  const subject = await subjectOf(stack, tenant);
+  if (!subject) {
+    const earlier = existsSync(folder.page) ? ` Its last diagnosis is in ${folder.root}` : "";
+    throw new ScalebedError(`The stack ${stack.name} is not up, so nothing can be read.${earlier}`);
+  }
+  const diagnosis = await new Diagnostician(subject).write(folder, { by: "diagnose", signal });
+  return { diagnosis, folder };
+}

@@ -1,0 +1,50 @@
+import { Diagnostician, type Occasion } from "../../../lib/host/diagnosis";
+import type { DiagnosisFolder } from "../../../lib/host/diagnosis/folder";
+import { say } from "../../../lib/host/say";
+import { messageOf } from "../../../lib/model/errors";
+import type { Stack } from "../stack";
+import { diagnosedText } from "./index";
+import { subjectOf } from "./subject";
+
+/** The diagnosis of one run. It never throws: neither the suite nor the tear-down may depend on it. */
+export class Recording {
+  private diagnostician?: Diagnostician;
+
+  constructor(
+    private readonly stack: Stack,
+    private readonly folder: DiagnosisFolder,
+    private readonly tenant?: string,
+  ) {}
+
+  async start(): Promise<void> {
+    try {
+      // An earlier run's diagnosis must not pass for this one's.
+      await this.folder.clear();
+      await (await this.open())?.record();
+    } catch (error) {
+      say(`warning: this run is not recorded: ${messageOf(error)}`);
+    }
+  }
+
+  discard(): void {
+    this.diagnostician?.stop();
+  }
+
+  /** Writes the diagnosis, and prints its findings and where it is. */
+  async save(occasion: Omit<Occasion, "by">): Promise<void> {
+    const { folder } = this;
+    try {
+      const diagnosis = await (await this.open())?.write(folder, { ...occasion, by: "run" });
+      if (diagnosis) say(diagnosedText({ diagnosis, folder }));
+      else await folder.clear();
+    } catch (error) {
+      say(`warning: the diagnosis could not be finished: ${messageOf(error)}`);
+    }
+  }
+
+  private async open(): Promise<Diagnostician | undefined> {
+    if (this.diagnostician) return this.diagnostician;
+    const subject = await subjectOf(this.stack, this.tenant);
+    return (this.diagnostician = subject && new Diagnostician(subject));
+  }
+}

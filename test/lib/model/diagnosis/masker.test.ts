@@ -1,0 +1,72 @@
+import * as fc from "fast-check";
+import { expect, it } from "vitest";
+import { withoutOthers } from "../../../../lib/model/diagnosis/logs";
+import { Masker } from "../../../../lib/model/diagnosis/masker";
+
+it("leaves no known value in a text, wherever it stands and however the values overlap", async () => {
+  const word = (minLength: number) =>
+    fc.string({ unit: fc.constantFrom("a", "b", "é", "$", "😀"), minLength, maxLength: 9 });
+  await fc.assert(
+    fc.property(fc.array(fc.tuple(word(0), word(6)), { minLength: 1 }), (pairs) => {
+      const masker = new Masker();
+      for (const [, secret] of pairs) masker.learn(secret);
+      const masked = masker.mask(pairs.flat().join(""));
+      for (const [, secret] of pairs) expect(masked).not.toContain(secret);
+    }),
+  );
+});
+
+it("knows a value in base64, in a URL, in JSON, and line by line", () => {
+  const [masker, value] = [new Masker(), 'p@ss "word"\nthe-second-line-of-it'];
+  masker.learn(value);
+  const spellings = [
+    btoa(value),
+    encodeURIComponent(value),
+    JSON.stringify(value),
+    "the-second-line-of-it",
+  ];
+  expect(masker.mask(spellings.join(" ")).replaceAll("=", "")).toBe(
+    '[secret] [secret] "[secret]" [secret]',
+  );
+});
+
+it.each([
+  "amqp://guest:PLANTED@rabbit:5672/",
+  "https://PLANTEDPLANTEDPLANTED@git.example/repo",
+  "GET /q?x=1&sig=PLANTED&y=2",
+  "Authorization: Bearer PLANTED.123",
+  '{"apiKey": "PLANTED", "n": 1}',
+  '{\\"access_token\\":\\"PLANTED\\"}',
+  "Endpoint=sb://x/;SharedAccessKey=PLANTED;Entity=q",
+  "login with password: PLANTED",
+  "serve --hf-token PLANTED --port 1",
+  "client-key-data: PLANTED1234",
+  "eyJhbGciOiJSUzI1.eyJPLANTEDxyz.PLANTED",
+  "-----BEGIN EC PRIVATE KEY-----\nPLANTED\nPLANTED\n-----END EC PRIVATE KEY-----",
+  "2030-01-01T00:00:00Z -----BEGIN PRIVATE KEY-----\n2030-01-01T00:00:01Z PLANTED\n2030-01-01T00:00:02Z -----END PRIVATE KEY-----",
+])("masks a credential that nobody told it of: %s", (text) => {
+  expect(new Masker().mask(text)).not.toContain("PLANTED");
+});
+
+it.each([
+  "max_tokens=128 prompt_tokens: 12345678",
+  "failed to get token: unauthorized",
+  'secret "hf" not found',
+  "Basic authentication is off at http://prometheus:9090/api",
+  "untolerated taint {nvidia.com/gpu: present}, true, 5432",
+])("leaves alone: %s", (text) => {
+  const masker = new Masker();
+  for (const short of ["true", "5432", ""]) masker.learn(short);
+  expect(masker.mask(text)).toBe(text);
+});
+
+it("drops the lines of a shared log that name another namespace", () => {
+  const lines = [
+    'INFO {"scaledObject.Namespace": "e2e-pr-1"}',
+    "INFO Starting manager",
+    'ERROR {"scaledObject.Namespace": "e2e-pr-12"}',
+    'E "scaledObjectNamespace"="other"',
+    'I URI="/apis/external.metrics.k8s.io/v1beta1/namespaces/other/s0"',
+  ];
+  expect(withoutOthers(lines.join("\n"), ["e2e-pr-1"])).toBe(lines.slice(0, 2).join("\n"));
+});
