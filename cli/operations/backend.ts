@@ -7,11 +7,12 @@ import YAML from "yaml";
 import { readIfPresent, writePrivateFile, writeRecord } from "../../lib/host/files";
 import { cacheFolder } from "../../lib/host/folders";
 import { ProgramError, run } from "../../lib/host/run";
-import { ScalebedError } from "../../lib/model/errors";
+import { messageOf, ScalebedError } from "../../lib/model/errors";
 import { withoutExports, type Variables } from "./exports";
 import { explained } from "./failures";
 import { foldersFor, knownPrograms, pathWith, type Programs } from "./programs";
 import type { Project } from "./project";
+import { markVariables } from "./run-mark";
 import type { Stack } from "./stack";
 import { isEmpty, type Deployment } from "./state";
 
@@ -20,6 +21,7 @@ export function pulumiVariables(project: Project, programs: Programs): Variables
   return {
     ...withoutExports(process.env),
     ...project.backendVariables,
+    ...markVariables(),
     PATH: pathWith(foldersFor(programs)),
     // The program and the dynamic provider each load hundreds of modules.
     NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? path.join(cacheFolder(), "node"),
@@ -80,7 +82,18 @@ export async function createStack(stack: Stack): Promise<boolean> {
   };
   const provider = config.secretsprovider ? ["--secrets-provider", config.secretsprovider] : [];
   const args = ["stack", "init", stack.name, "--no-select", ...provider];
-  return (await inWorkFolder(stack, args).catch(unless(/stack .* already exists/))) !== undefined;
+  try {
+    await inWorkFolder(stack, args);
+    return true;
+  } catch (error) {
+    const said = messageOf(error);
+    // Pulumi takes the lock before it looks, so a stack that a dead run has locked says only that.
+    const exists = said.includes("is currently locked")
+      ? (await exportState(stack)) !== undefined
+      : /stack .* already exists/.test(said);
+    if (exists) return false;
+    throw error;
+  }
 }
 
 /** Removes a stack that has no resources. */

@@ -5,7 +5,13 @@ import { listIfPresent, removeTree } from "../../lib/host/files";
 import { releasePorts } from "../../lib/host/ports";
 import { say } from "../../lib/host/say";
 import { isKnownAbsent, removeStack } from "./backend";
-import { NoSuchStackError, runEngine, SAVE_ONLY_AT_END, type EngineOptions } from "./engine";
+import {
+  EngineError,
+  NoSuchStackError,
+  runEngine,
+  SAVE_ONLY_AT_END,
+  type EngineOptions,
+} from "./engine";
 import { removeGeneratedFile } from "./generated-files";
 import { exclusively } from "./locks";
 import { findHalfMade, removeHalfMade, type HalfMade } from "./pending";
@@ -44,17 +50,29 @@ async function destroy(stack: Stack, options: EngineOptions): Promise<boolean> {
   };
   // Only a run from here that is known to have ended well cannot have left anything pending.
   if (!record || record.unfinished) await look();
-  try {
-    await runEngine(stack, (pulumi, common) => pulumi.destroy(common), {
+  if (record) await stack.remember({ unfinished: true });
+  const attempt = (): Promise<unknown> =>
+    runEngine(stack, (pulumi, common) => pulumi.destroy(common), {
       ...options,
       afterUnlock: look,
       variables: record?.disposable ? SAVE_ONLY_AT_END : {},
+    });
+  try {
+    await attempt().catch(async (error: unknown) => {
+      if (!(error instanceof EngineError) || options.signal?.aborted) throw error;
+      const renewals = await (await import("./credentials")).renewCredentials(stack);
+      if (renewals.size === 0) throw error;
+      onProgress("Trying again with the kubeconfig that the stack file names now");
+      for (const each of halfMade)
+        each.kubeconfig &&= renewals.get(each.kubeconfig) ?? each.kubeconfig;
+      await attempt();
     });
   } catch (error) {
     if (error instanceof NoSuchStackError) return false;
     throw error;
   }
   await removeHalfMade(stack, halfMade, onProgress);
+  await stack.remember({ emptied: true });
   await removeStack(stack);
   return true;
 }
@@ -63,6 +81,9 @@ async function destroy(stack: Stack, options: EngineOptions): Promise<boolean> {
 export async function destroyAndRemove(stack: Stack, options: EngineOptions): Promise<DownResult> {
   const hadFiles = existsSync(stack.folder);
   const hadState = await destroy(stack, options);
+  // A run that was killed while it removed the stack left backups. Those of lost state must stay.
+  if (!hadState && (await stack.record())?.emptied)
+    await stack.project.removeStackFiles(stack.name);
   await removeFromMachine(stack);
   return { stack: stack.name, removed: hadState || hadFiles };
 }

@@ -13,6 +13,8 @@ export interface StackRecord {
   set?: readonly string[];
   /** An operation began and did not succeed, so state may hold pending operations. */
   unfinished?: boolean;
+  /** `down` has destroyed all its resources. */
+  emptied?: boolean;
   /** All its clusters are on this machine. */
   disposable?: boolean;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { OpMap } from "@pulumi/pulumi/automation";
-import { readIfPresent, removeTree, writePrivateFile } from "../../lib/host/files";
+import { listIfPresent, readIfPresent, removeTree, writePrivateFile } from "../../lib/host/files";
 import type { HandedOver } from "../../lib/host/hand-over";
 import { say } from "../../lib/host/say";
 import { InputError, ScalebedError } from "../../lib/model/errors";
@@ -10,7 +10,7 @@ import { clustersOf } from "../../stacks/clusters";
 import { platformOf } from "../../stacks/platforms";
 import type { StackSpec } from "../../stacks/schema";
 import { toolsFor } from "../../stacks/tools";
-import { createStack, removeIfEmpty } from "./backend";
+import { removeIfEmpty } from "./backend";
 import { defineStack, saveDefinition, type Definition, type DefinitionOptions } from "./definition";
 import { removeFromMachine } from "./down";
 import {
@@ -18,15 +18,15 @@ import {
   NoSuchStackError,
   runEngine,
   SAVE_ONLY_AT_END,
-  warmUpEngine,
   type EngineOptions,
   type Operation,
 } from "./engine";
 import type { Variables } from "./exports";
 import { handOverOf } from "./hand-over";
+import { createWithHeadStart } from "./head-start";
 import { unlessInterrupted } from "./interruption";
 import { exclusively } from "./locks";
-import { settlePendingOperations } from "./pending";
+import { findAftermath, settlePendingOperations, type Aftermath } from "./pending";
 import { installPrograms } from "./programs";
 import type { Progress, Step } from "./progress";
 import type { Stack } from "./stack";
@@ -48,7 +48,8 @@ export function refuseLosingState({ project, name }: Stack, spec: StackSpec): vo
   const inCi = !/^(|0|false)$/i.test(process.env.CI ?? "");
   // A stack that stands on another one of this backend lives no longer than that one.
   const outlives = clustersOf(spec).some(
-    (cluster) => platformOf(cluster).outlivesMachine && !("stack" in cluster && cluster.stack),
+    (cluster) =>
+      platformOf(cluster).outlivesMachine && !platformOf(cluster).standing?.(cluster).stack,
   );
   if (!inCi || project.ownBackend || !outlives) return;
   throw new InputError(
@@ -87,11 +88,21 @@ async function seemsToExist(stack: Stack): Promise<boolean> {
   return onDisk ? onDisk.includes(stack.name) : (await stack.record()) !== undefined;
 }
 
+interface ProgramOptions extends EngineOptions {
+  variables: Variables;
+  exists: boolean;
+  isPreview?: boolean;
+  /** What a new stack may start before Pulumi asks for it. */
+  headStart?: StackSpec;
+  /** Called before the engine runs on a stack that another run may have left unfinished. */
+  afterUnlock?: () => Promise<void>;
+}
+
 /** Runs the program, creating the stack if need be. A new stack that got no resources goes again. */
 async function runProgram(
   stack: Stack,
   operation: Operation,
-  options: EngineOptions & { variables: Variables; exists: boolean; isPreview?: boolean },
+  options: ProgramOptions,
 ): Promise<Progress> {
   const { exists, isPreview = false } = options;
   if (exists) {
@@ -101,9 +112,10 @@ async function runProgram(
       if (!(error instanceof NoSuchStackError)) throw error;
     }
   }
-  const [isNew] = await Promise.all([createStack(stack), warmUpEngine(stack)]);
+  const { isNew, finish } = await createWithHeadStart(stack, options.headStart);
+  if (!isNew) await options.afterUnlock?.();
   try {
-    const progress = await runEngine(stack, operation, options);
+    const progress = await runEngine(stack, operation, options).finally(finish);
     if (isNew && isPreview) await removeIfEmpty(stack);
     return progress;
   } catch (error) {
@@ -111,9 +123,8 @@ async function runProgram(
     const isGone =
       isNew && error instanceof EngineError && (await removeIfEmpty(stack).catch(() => false));
     // Clusters on record are from before the state was lost, and only `down` may end them.
-    if (isGone && !isPreview && !existsSync(path.join(stack.folder, "clusters"))) {
-      await removeFromMachine(stack);
-    }
+    const clusters = await listIfPresent(path.join(stack.folder, "clusters"));
+    if (isGone && !isPreview && clusters.length === 0) await removeFromMachine(stack);
     throw error;
   }
 }
@@ -126,19 +137,27 @@ export async function up(stack: Stack, options: UpOptions = {}): Promise<Changes
   return exclusively(stack, "up", async () => {
     onProgress(`Bringing up ${stack.name}`);
     const exists = await seemsToExist(stack);
+    let aftermath: Aftermath | undefined;
+    const look = async (): Promise<void> => {
+      aftermath = await findAftermath(stack, onProgress);
+    };
+    if (exists && (await stack.record())?.unfinished) await look();
     await saveDefinition(stack, definition);
     const disposable = isDisposable(definition);
-    await stack.remember({ unfinished: true, disposable });
+    await stack.remember({ unfinished: true, emptied: undefined, disposable });
     const variables = {
       ...renewalOf(definition, options.ttl),
       ...(disposable && !exists && SAVE_ONLY_AT_END),
     };
     const { changes, steps, sawPendingOperations } = await runProgram(
       stack,
-      (pulumi, common) => pulumi.up({ ...common, refresh }),
-      { ...options, exists, variables },
+      (pulumi, common) => pulumi.up({ ...common, refresh: refresh || aftermath?.isStale }),
+      { ...options, exists, variables, afterUnlock: look, headStart: definition.spec },
     );
-    if (sawPendingOperations) await settlePendingOperations(stack, onProgress);
+    // With a refresh, the engine does not mention them.
+    if (sawPendingOperations || aftermath?.hasPendingOperations) {
+      await settlePendingOperations(stack, onProgress);
+    }
     await stack.remember({ unfinished: undefined });
     const handedOver = await handOverOf(stack);
     if (!handedOver)

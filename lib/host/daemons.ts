@@ -1,10 +1,11 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { open, rm } from "node:fs/promises";
+import { open, rm, statfs } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, ScalebedError } from "../model/errors";
 import { listIfPresent, makePrivateFolder, readIfPresent, readRecord, writeRecord } from "./files";
+import { isFree } from "./ports";
 import { identify, isAlive, type ProcessIdentity } from "./process-identity";
 
 /** A long-lived process, as plain data. */
@@ -15,17 +16,26 @@ export interface Daemon {
   args: string[];
   /** Its whole environment besides PATH, so that the user's credentials never reach it. */
   env?: Record<string, string>;
+  /** The loopback ports that it listens on. */
+  ports?: number[];
 }
+
+type DaemonRecord = ProcessIdentity & Pick<Daemon, "ports">;
 
 // The program starts only once its record is on disk. If we die first, the pipe closes and it never does.
 const GATE = 'read -r go && exec "$@" </dev/null';
+
+/** The frames that follow a Go program's panic, and would push its cause out of the log's end. */
+const GO_TRACE = /^(goroutine \d+ \[.*|\S.*\n\t\S+\.(go|s):\d+.*)\n/gm;
+
+const DISK_IS_FULL = " The disk is full: free some space.";
 
 /** The processes of one cluster. They outlive the caller, and are found again by their records. */
 export class Daemons {
   constructor(private readonly folder: string) {}
 
   /** Starts the daemon, in place of an earlier one of the same name. */
-  async start({ name, program, args, env }: Daemon): Promise<void> {
+  async start({ name, program, args, env, ports }: Daemon): Promise<void> {
     await this.stop(name);
     await makePrivateFolder(path.dirname(this.logFile(name)));
     const log = await open(this.logFile(name), "a", 0o600);
@@ -40,7 +50,9 @@ export class Daemons {
       await once(child, "spawn");
       child.unref();
       try {
-        await writeRecord(this.recordFile(name), identify(child.pid ?? 0));
+        await writeRecord(this.recordFile(name), { ...identify(child.pid ?? 0), ports });
+        // After the record, which is how the next run learns that the port must change.
+        await refuseTaken(name, ports);
         child.stdin?.write("go\n");
       } finally {
         child.stdin?.end();
@@ -61,14 +73,23 @@ export class Daemons {
     return names.filter((_, index) => !running[index]);
   }
 
+  /** The ports of dead daemons on which another program now listens. */
+  async takenPorts(): Promise<number[]> {
+    const files = (await this.names()).map((name) => this.recordFile(name));
+    const records = await Promise.all(files.map((file) => readRecord<DaemonRecord>(file)));
+    return inUse(records.flatMap((record) => (record && !isAlive(record) && record.ports) || []));
+  }
+
   /** Fails with the end of its log when one of the daemons has exited. Call it while waiting on them. */
   async assertRunning(names: readonly string[]): Promise<void> {
     const [name] = await this.dead(names);
     if (name === undefined) return;
     const log = (await readIfPresent(this.logFile(name))) ?? "";
-    const tail = log.trimEnd().split("\n").slice(-8).join("\n");
+    const tail = log.replace(GO_TRACE, "").trimEnd().split("\n").slice(-8).join("\n");
+    // On a full disk it may not have been able to say so.
+    const isFull = (await statfs(this.folder)).bavail === 0;
     throw new ScalebedError(
-      `${name} exited.${adviceFor(tail)} ${this.logFile(name)} ends:\n${tail}`,
+      `${name} exited.${isFull ? DISK_IS_FULL : adviceFor(tail)} ${this.logFile(name)} ends:\n${tail}`,
     );
   }
 
@@ -105,8 +126,21 @@ export class Daemons {
   }
 }
 
+async function inUse(ports: readonly number[]): Promise<number[]> {
+  const free = await Promise.all(ports.map(isFree));
+  return ports.filter((_, index) => !free[index]);
+}
+
+async function refuseTaken(name: string, ports: readonly number[] = []): Promise<void> {
+  const [port] = await inUse(ports);
+  if (port === undefined) return;
+  throw new ScalebedError(
+    `${name} cannot start: another program listens on its port, ${port}. Run up again, which picks another.`,
+  );
+}
+
 function adviceFor(log: string): string {
   if (/address already in use/i.test(log)) return " Another program took its port: try again.";
-  if (/no space left on device/i.test(log)) return " The disk is full: free some space.";
+  if (/no space left on device/i.test(log)) return DISK_IS_FULL;
   return "";
 }

@@ -21,6 +21,15 @@ export async function writePrivateFile(file: string, content: string | Uint8Arra
   }
 }
 
+/** Removes what killed writers of the file left. Nobody may be writing it. */
+export async function removeDrafts(file: string): Promise<void> {
+  const folder = path.dirname(file);
+  for (const name of await listIfPresent(folder)) {
+    const isDraft = /^(.*)\.[0-9a-f-]{36}\.tmp$/.exec(name)?.[1] === path.basename(file);
+    if (isDraft) await rm(path.join(folder, name), { force: true });
+  }
+}
+
 function missing(error: unknown): undefined {
   if (hasCode(error, "ENOENT")) return undefined;
   throw error;

@@ -13,7 +13,7 @@ const [FIRST_PORT, LAST_PORT] = [20_000, 29_999];
 
 const ledger = (): string => path.join(cacheFolder(), "ports");
 
-function isFree(port: number): Promise<boolean> {
+export function isFree(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const server = net.createServer().once("error", () => resolve(false));
     server.listen(port, "127.0.0.1", () => server.close(() => resolve(true)));

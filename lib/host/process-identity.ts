@@ -8,19 +8,25 @@ export interface ProcessIdentity {
   started: string;
 }
 
-function startFromProc(pid: number): string | undefined {
+/** The fields of Linux's `stat` file from the state on. Undefined when there is no such process. */
+function statOf(pid: number): string[] | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     // The command's name may hold spaces, so count fields from its closing bracket.
-    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    const [state, threads, ticks] = [fields[0], fields[17], fields[19]];
-    // A dying process holds its ports until its last thread has gone.
-    if (state === "Z" && threads === "1") return undefined;
-    return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}:${ticks ?? ""}`;
+    return stat.slice(stat.lastIndexOf(")") + 2).split(" ");
   } catch (error) {
     if (hasCode(error, "ENOENT", "ESRCH")) return undefined;
     throw error;
   }
+}
+
+function startFromProc(pid: number): string | undefined {
+  const fields = statOf(pid);
+  if (!fields) return undefined;
+  const [state, threads, ticks] = [fields[0], fields[17], fields[19]];
+  // A dying process holds its ports until its last thread has gone.
+  if (state === "Z" && threads === "1") return undefined;
+  return `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}:${ticks ?? ""}`;
 }
 
 function startFromPs(pid: number): string | undefined {
@@ -39,6 +45,12 @@ function startFromPs(pid: number): string | undefined {
 export function identify(pid: number): ProcessIdentity | undefined {
   const started = process.platform === "linux" ? startFromProc(pid) : startFromPs(pid);
   return started === undefined ? undefined : { pid, started };
+}
+
+/** Undefined when there is no such process, and on any system but Linux. */
+export function sessionOf(pid: number): number | undefined {
+  const session = statOf(pid)?.[3];
+  return session === undefined ? undefined : Number(session);
 }
 
 export function isAlive({ pid, started }: ProcessIdentity): boolean {

@@ -24,7 +24,7 @@ export interface CallOptions {
   status?: number | "any";
 }
 
-const launcher = path.join(packageRoot(), "bin", "scalebed");
+export const launcher = path.join(packageRoot(), "bin", "scalebed");
 
 /** A scratch Pulumi project that uses this checkout as its `scalebed` package, with its own home. */
 export class Project {

@@ -21,7 +21,7 @@ const OPERATIONS = ["same", "create", "update", "replace", "delete"];
 const isDynamic = ({ type }: PlannedStep): boolean => type.startsWith("pulumi-nodejs:");
 
 /** Whether this is the one step that says what becomes of a real resource. */
-export function isOfResource(step: PlannedStep): boolean {
+function isOfResource(step: PlannedStep): boolean {
   const isReal = (step.new ?? step.old)?.custom === true && !step.type.startsWith("pulumi:");
   return isReal && OPERATIONS.includes(step.op);
 }

@@ -18,7 +18,7 @@ const CLOUD_CLUSTER = /:(ManagedCluster|OpenShiftCluster)$/;
 const MASKS = /\[secret\]|4dabf18193072939515e22adb298388d|04da6b54-80e4-46f7-96ec-b56ff0331ba9/;
 
 /** The step in words, if it is too much for a run that nobody watches. */
-export function forbidden({ op, type, urn }: PlannedStep): string | undefined {
+function forbidden({ op, type, urn }: PlannedStep): string | undefined {
   const holdsMachines = type.startsWith("azure-native:") || type.endsWith(":MachineSet");
   const isForbidden =
     op === "delete" ||

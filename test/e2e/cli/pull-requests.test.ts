@@ -5,11 +5,13 @@ import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { Daemons } from "../../../lib/host/daemons";
 import { refOf } from "../../../lib/kube/client";
 import { describeObject } from "../../../lib/model/kube-object";
-import { Mark } from "../../../lib/model/marks";
+import { Mark, withMarks } from "../../../lib/model/marks";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { Project } from "../../support/project";
+import { crash } from "../../support/scaling";
 
 const RBAC = "rbac.authorization.k8s.io/v1";
 const NAMESPACE = { apiVersion: "v1", kind: "Namespace" };
@@ -166,8 +168,28 @@ test("with its namespace and state gone, a pull request's ClusterRole is swept a
     { kind: "ClusterRole", name: role.metadata.name, outcome: "removed" },
   ]);
   expect(await left()).toEqual([]);
-  await project.scalebed(["up", "shared", "--pr", "3"]);
+  await project.scalebed(["up", "shared", "--pr", "3", "--ttl", "1s"]);
   expect(await left()).toContain(describeObject(role));
+});
+
+test("nightly names an edited tenant role, and then sweeps an expired stack and an orphan", async () => {
+  const { client } = cluster;
+  const role = { apiVersion: RBAC, kind: "Role", namespace: "e2e-pr-4", name: "scalebed-tenant" };
+  await client.patch(role, { rules: [{ apiGroups: ["*"], resources: ["*"], verbs: ["*"] }] });
+  const orphan = { apiVersion: RBAC, kind: "ClusterRole", metadata: { name: "orphan" } };
+  await client.create(withMarks(orphan, { project: "scalebed", stack: "shared-pr-77" }));
+
+  const { stacks, swept } = await json(project, ["nightly", "shared", "--pr", "4"], 3);
+
+  expect(stacks[0].drift).toMatchObject([
+    { object: "Role e2e-pr-4/scalebed-tenant", change: "edited" },
+  ]);
+  expect(stacks[0].drift[0].fields).toContainEqual(expect.stringMatching(/^rules/));
+  expect(swept).toMatchObject([
+    { kind: "stack", name: "shared-pr-3", outcome: "removed" },
+    { kind: "ClusterRole", name: "orphan", outcome: "removed" },
+  ]);
+  expect((await clusterContents()).filter((name) => /-pr-3|orphan/.test(name))).toEqual([]);
 });
 
 test("all ten go down at once, and leave the cluster and the backend as they were", async () => {
@@ -213,6 +235,8 @@ async function killWhileCreating(name: string): Promise<void> {
 test("what a killed up made, and state never learned of, goes with the next up or down", async () => {
   await killWhileCreating("first");
   await project.writeStack("killed", base);
+  // As on a fresh runner, which finds the stack only when it tries to create it.
+  await rm(path.join(project.home, "stacks", "killed"), { recursive: true });
   await project.scalebed(["up", "killed"]);
   expect(await clusterContents()).toEqual(untouched);
   expect(
@@ -222,4 +246,21 @@ test("what a killed up made, and state never learned of, goes with the next up o
   await killWhileCreating("second");
   await sweeper.scalebed(["down", "killed"]);
   expect(await clusterContents()).toEqual(untouched);
+});
+
+test("to nightly an unreachable cluster is an error, and even --repair leaves state as it is", async () => {
+  await project.scalebed(["up", "shared", "--pr", "1"]);
+  const state = () =>
+    readFile(path.join(backend, ".pulumi/stacks/scalebed/shared-pr-1.json"), "utf8");
+  const before = await state();
+  await crash([
+    JSON.parse(await readFile(new Daemons(cluster.folder).recordFile("kube-apiserver"), "utf8")),
+  ]);
+
+  const { stacks } = await json(project, ["nightly", "shared-pr-1", "--repair"], 1);
+
+  expect(stacks).toMatchObject([
+    { status: "error", drift: [], errors: [expect.stringContaining("cannot be reached")] },
+  ]);
+  expect(await state()).toBe(before);
 });

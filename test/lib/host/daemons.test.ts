@@ -63,6 +63,19 @@ describe("daemons", () => {
       /server exited. Another program took its port/,
     );
   });
+
+  it("do not start on a port that another program has, and say which it is", async () => {
+    const taken = net.createServer();
+    await new Promise<void>((resolve) => taken.listen(0, "127.0.0.1", resolve));
+    const { port } = taken.address() as net.AddressInfo;
+    await expect(daemons.start({ ...sleeper, ports: [port] })).rejects.toThrow(
+      `sleeper cannot start: another program listens on its port, ${port}. Run up again`,
+    );
+    await exited("sleeper");
+    expect(await daemons.takenPorts()).toEqual([port]);
+    await new Promise((resolve) => taken.close(resolve));
+    expect(await daemons.takenPorts()).toEqual([]);
+  });
 });
 
 describe("ports", () => {
