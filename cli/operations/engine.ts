@@ -5,7 +5,7 @@ import * as automation from "@pulumi/pulumi/automation";
 import { readRecord, writePrivateFile } from "../../lib/host/files";
 import { isInCache } from "../../lib/host/folders";
 import { say } from "../../lib/host/say";
-import { ExitStatus, ScalebedError } from "../../lib/model/errors";
+import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
 import { FAILURE_FILE, type Failure } from "../../stacks/failure";
 import { ensureConfigFile, NO_SUCH_STACK, pulumiVariables } from "./backend";
 import type { Variables } from "./exports";
@@ -60,7 +60,11 @@ const commands = new Map<string, Promise<automation.PulumiCommand>>();
 /** Making one starts Pulumi to ask its version, so each is made once. */
 function commandFor({ pulumi }: Programs): Promise<automation.PulumiCommand> {
   const root = isInCache(pulumi) ? path.dirname(path.dirname(pulumi)) : undefined;
-  const command = commands.get(pulumi) ?? automation.PulumiCommand.get({ root });
+  const command =
+    commands.get(pulumi) ??
+    automation.PulumiCommand.get({ root }).catch((error: unknown) => {
+      throw new ScalebedError(`pulumi version failed: ${tidied(messageOf(error))}`);
+    });
   commands.set(pulumi, command);
   return command;
 }

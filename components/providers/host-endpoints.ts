@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { Daemons } from "../../lib/host/daemons";
 import { removeTree, writePrivateFile } from "../../lib/host/files";
 import { releasePorts, reservePorts } from "../../lib/host/ports";
 import type { HostEndpoints } from "../../lib/model/host-process";
@@ -42,9 +43,12 @@ export const lifecycle: Lifecycle<HostEndpointsSpec, HostEndpoints> = {
     };
   },
 
-  inspect(spec) {
+  async inspect(spec, { ports }) {
     const intact = existsSync(path.join(ownFolder(spec), "tls.key"));
-    return Promise.resolve(intact ? undefined : { description: "its certificate is gone" });
+    if (!intact) return { description: "its certificate is gone" };
+    const taken = await new Daemons(spec.folder).takenPorts();
+    const lost = Object.values(ports).find((port) => taken.includes(port));
+    return lost === undefined ? undefined : { description: `another program has its port ${lost}` };
   },
 
   delete: remove,

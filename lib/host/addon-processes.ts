@@ -81,6 +81,7 @@ async function startProcess(
     name,
     program: await ensureProgram(name),
     args,
+    ports,
     env: { ...LEAN_HEAP, ...env, KUBECONFIG: file },
   });
   const obstacle = async (): Promise<string | undefined> => {
