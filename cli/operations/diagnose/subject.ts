@@ -72,8 +72,7 @@ function scopeOf(name: string, known: Knowledge, tenant?: string): Scope {
   const { outputs, suite } = known.handedOver ?? {};
   const own = isOwn(name, known);
   const tenants = namespacesByTenant(known);
-  const ours = [...Object.values(tenants).flat(), ...(outputs?.kueue?.queue?.namespaces ?? [])];
-  const narrowed = tenant === undefined ? [...new Set(ours)] : tenants[tenant];
+  const narrowed = tenant === undefined ? Object.values(tenants).flat() : tenants[tenant];
   const usual = suite?.openShift ? MACHINE_API_NAMESPACE : STATUS_CONFIG_MAP.namespace;
   return {
     namespaces: own && tenant === undefined ? undefined : narrowed,
