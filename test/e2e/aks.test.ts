@@ -160,6 +160,38 @@ describe.skipIf(schemasMissing)(`an AKS stack ${schemasMissing ?? ""}`, () => {
     await project.pulumi("aks", ["preview", "--expect-no-changes"]);
   });
 
+  it("has nightly name a removed pool and an edited one, and repair both with their counts kept", async () => {
+    azure.cloud.drop(azure.cloud.all("agentPools").find(({ name }) => name === "old").id);
+    azure.pool("cpu").maxCount = 9;
+    await azure.scale("cpu", 2);
+    let night: any;
+    const writes = await writesOf(async () => {
+      [night] = (await scalebed("nightly", "--repair", "--no-sweep")).stacks;
+    });
+
+    expect(night).toMatchObject({ status: "repaired", drift: [] });
+    expect(night.repaired).toMatchObject([
+      { object: "AgentPool cluster-cpu", change: "edited", fields: ["maxCount"] },
+      { object: "AgentPool cluster-old", change: "deleted" },
+    ]);
+    expect(writes).toEqual(["PUT agentPools/cpu", "PUT agentPools/old"]);
+    expect(azure.pool("cpu")).toMatchObject({ count: 2, maxCount: 3 });
+    await azure.scale("cpu", 3);
+  });
+
+  it("has nightly refuse a repair that would replace the cluster", async () => {
+    cluster.name = "another";
+    await save();
+    cluster.name = "bed";
+    const writes = await writesOf(async () => {
+      const args = ["nightly", "aks", "--repair", "--no-sweep"];
+      const { stdout } = await project.scalebed(args, { status: 1 });
+      expect(stdout).toMatch(/Nothing was repaired.*replace ManagedCluster/);
+    });
+
+    expect(writes).toEqual([]);
+  });
+
   it("keeps the live count when max is edited, replaces one pool alone, and removes others in turn", async () => {
     pools.cpu.max = 5;
     pools.win.zones = ["2"];
