@@ -38,7 +38,7 @@ start apiserver kube-apiserver --etcd-servers "http://127.0.0.1:$((P + 1))" --bi
   --service-account-issuer https://localhost --service-account-key-file "$D/tls.crt" --service-account-signing-key-file "$D/tls.key" \
   --requestheader-client-ca-file "$D/proxy-ca.crt" --requestheader-allowed-names front-proxy --requestheader-username-headers X-Remote-User \
   --requestheader-group-headers X-Remote-Group --requestheader-extra-headers-prefix X-Remote-Extra- \
-  --proxy-client-cert-file "$D/proxy.crt" --proxy-client-key-file "$D/proxy.key" --feature-gates HPAScaleToZero=true,WatchList=false
+  --proxy-client-cert-file "$D/proxy.crt" --proxy-client-key-file "$D/proxy.key" --feature-gates HPAScaleToZero=true
 cat >"$D/kubeconfig" <<JSON
 {"apiVersion":"v1","kind":"Config","current-context":"c",
 "clusters":[{"name":"c","cluster":{"server":"https://127.0.0.1:$P","certificate-authority-data":"$(b ca.crt)"}}],

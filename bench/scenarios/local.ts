@@ -4,13 +4,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { packageRoot } from "../../lib/host/folders";
 import { run } from "../../lib/host/run";
 import { ensureModuleFiles, ensureProgram } from "../../lib/host/tools";
+import { RECENT_ETCD } from "../../lib/host/tools/catalogue";
 import { Project } from "../../test/support/project";
 import { processesOf } from "../../test/support/scaling";
 import { ONE_NAMESPACE, oneNamespace } from "../baselines/one-namespace";
 import { median, seconds, type Figure, type Scenario } from "../harness";
 
 async function plainScript(project: Project): Promise<number> {
-  const names = ["etcd", "kube-apiserver", "kubectl", "keda-operator"] as const;
+  const names = [RECENT_ETCD, "kube-apiserver", "kubectl", "keda-operator"] as const;
   const programs = await Promise.all(names.map(ensureProgram));
   const env = { PATH: [...programs.map(path.dirname), process.env.PATH].join(path.delimiter) };
   const kustomization = path.join(await ensureModuleFiles("keda"), "default");

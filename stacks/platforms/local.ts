@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { INSTALLABLE_KUBERNETES } from "../../lib/host/tools/catalogue";
+import { INSTALLABLE_KUBERNETES, RECENT_ETCD } from "../../lib/host/tools/catalogue";
 import { KEDA_MODULE_VERSION } from "../../lib/model/keda/versions";
 import { emulatedClusterKeys } from "../schema/cluster";
 import { section } from "../schema/values";
@@ -27,7 +27,7 @@ export const local: Platform<z.output<typeof localSection>> = {
         ],
 
   tools: ({ kubernetesVersion }) => [
-    "etcd",
+    RECENT_ETCD,
     { program: "kube-apiserver", kubernetesVersion },
     { program: "kube-controller-manager", kubernetesVersion },
     { program: "kube-scheduler", kubernetesVersion },

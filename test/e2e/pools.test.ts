@@ -199,6 +199,21 @@ describe("scaling", { concurrent: true }, () => {
   });
 });
 
+test("a pod that the controller manager marked not ready becomes ready again", async () => {
+  const marked = pod("marked", podSpec({}, on("fixed")), { app: "marked" });
+  await client.create(marked);
+  await untilRunning("marked", 1);
+  const conditions = async () => (await client.get<any>(refOf(marked))).status.conditions;
+  const before = await conditions();
+  const unready = before.map((each) =>
+    each.type === "Ready" ? { ...each, status: "False" } : each,
+  );
+  await client.patch(refOf(marked), { status: { conditions: unready } }, "status");
+  const states = (list) => list.map(({ type, status }) => `${type}=${status}`).sort();
+  await eventually(async () => expect(states(await conditions())).toEqual(states(before)));
+  expect(states(before)).toContain("Ready=True");
+});
+
 test("after a restart of the API server, a deleted node is replaced", async () => {
   const port = Number(new URL(client.connection.server).port);
   const settings = { port, kubernetesVersion: "1.34", featureGates: { HPAScaleToZero: true } };

@@ -2,6 +2,7 @@ import path from "node:path";
 import { execa } from "execa";
 import { packageRoot } from "../../lib/host/folders";
 import { ensureModuleFiles, ensurePrograms } from "../../lib/host/tools";
+import { RECENT_ETCD } from "../../lib/host/tools/catalogue";
 
 async function prepareKindRig(): Promise<void> {
   const rig = path.join(packageRoot(), "test", "rig", "kind", "rig");
@@ -13,7 +14,7 @@ async function prepareKindRig(): Promise<void> {
 export async function setup(): Promise<void> {
   await ensurePrograms(["etcd", "kube-apiserver", "kubectl", "helm", "kind"]);
   await Promise.all([
-    ensurePrograms(["pulumi", "kwok", "keda-operator", "kueue", "flagger"]),
+    ensurePrograms(["pulumi", RECENT_ETCD, "kwok", "keda-operator", "kueue", "flagger"]),
     prepareKindRig(),
   ]);
   for (const module of ["keda", "kwok", "kueue", "flagger"] as const)

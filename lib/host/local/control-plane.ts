@@ -7,8 +7,6 @@ export interface ControlPlaneSpec extends Omit<ProcessSettings, "port"> {
   folder: string;
   /** The name of the kubeconfig's context. */
   name: string;
-  /** Whether kwok keeps fake nodes and their pods alive. Default true. */
-  kwok?: boolean;
 }
 
 export interface ControlPlane {

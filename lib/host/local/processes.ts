@@ -2,12 +2,16 @@
 import path from "node:path";
 import { flags } from "../../model/flags";
 import type { Daemon } from "../daemons";
+import { packageRoot } from "../folders";
 import { ensureModuleFiles, ensureProgram, type Program } from "../tools";
+import { RECENT_ETCD } from "../tools/catalogue";
 
 export interface ProcessSettings {
   kubernetesVersion: string;
   featureGates: Record<string, boolean>;
   port: number;
+  /** Whether kwok keeps fake nodes and their pods alive. Default true. Without it, nothing is compiled. */
+  kwok?: boolean;
 }
 
 export const ADMIN_KUBECONFIG = "kubeconfig";
@@ -22,7 +26,7 @@ const CLIENT_RATE = { "kube-api-qps": 1000, "kube-api-burst": 2000 };
 export const LEAN_HEAP = { GOGC: "20", GODEBUG: "disablethp=1,memprofilerate=0" };
 
 /** The API server makes so much garbage that collecting it early would triple its work. */
-const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "200" };
+const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "100" };
 
 const KWOK_STAGES = [
   "node/fast/node-initialize.yaml",
@@ -53,7 +57,7 @@ const ARGUMENTS = {
       "election-timeout": 50,
     }),
 
-  "kube-apiserver": ({ port, featureGates }) =>
+  "kube-apiserver": ({ port, featureGates, kwok = true }) =>
     flags({
       "etcd-servers": ETCD_CLIENTS,
       "bind-address": "127.0.0.1",
@@ -77,8 +81,8 @@ const ARGUMENTS = {
       "requestheader-extra-headers-prefix": "X-Remote-Extra-",
       "proxy-client-cert-file": "pki/front-proxy.crt",
       "proxy-client-key-file": "pki/front-proxy.key",
-      // etcd 3.4 cannot serve streamed lists: clients that ask for one would get no events.
-      ...gates({ WatchList: false, ...featureGates }),
+      // The older etcd cannot serve streamed lists: clients that ask for one would get no events.
+      ...gates({ ...(!kwok && { WatchList: false }), ...featureGates }),
     }),
 
   "kube-controller-manager": ({ featureGates }) =>
@@ -108,6 +112,7 @@ const ARGUMENTS = {
     const stages = await ensureModuleFiles("kwok");
     return [
       ...KWOK_STAGES.map((stage) => `--config=${path.join(stages, stage)}`),
+      `--config=${path.join(packageRoot(), "tools", "kwok", "pod-ready-again.yaml")}`,
       ...flags({
         kubeconfig: ADMIN_KUBECONFIG,
         "manage-nodes-with-annotation-selector": "kwok.x-k8s.io/node=fake",
@@ -121,10 +126,11 @@ const ARGUMENTS = {
 export type LocalProcess = keyof typeof ARGUMENTS;
 
 export async function daemonFor(name: LocalProcess, settings: ProcessSettings): Promise<Daemon> {
-  const { kubernetesVersion } = settings;
+  const { kubernetesVersion, kwok = true } = settings;
+  const request = name === "etcd" && kwok ? RECENT_ETCD : { program: name, kubernetesVersion };
   return {
     name,
-    program: await ensureProgram({ program: name, kubernetesVersion }),
+    program: await ensureProgram(request),
     args: await ARGUMENTS[name](settings),
     env: name === "kube-apiserver" ? ROOMY_HEAP : LEAN_HEAP,
   };

@@ -109,6 +109,19 @@ const kwok = goSource({
   estimateSeconds: 110,
 });
 
+/**
+ * With an etcd before 3.4.31, such as conda-forge's, the API server cannot answer a list from its cache.
+ * kwok lists the pods of each new node, so a pool's growth would take quadratic time.
+ */
+const recentEtcd: Tool = {
+  source: goSource({
+    module: "etcd",
+    programs: { etcd: "go.etcd.io/etcd/server/v3" },
+    estimateSeconds: 70,
+  }),
+  onPath: { versionArgs: ["--version"], range: "~3.4.31 || ^3.5.13" },
+};
+
 const kueue = goSource({
   module: "kueue",
   programs: { kueue: "sigs.k8s.io/kueue/cmd/kueue" },
@@ -209,12 +222,18 @@ function catalogue(minor: string): Record<Program, Tool> {
   };
 }
 
+/** The etcd for a cluster with nodes. Plain `"etcd"` is older, and needs no compiling. */
+export const RECENT_ETCD = { program: "etcd", recent: true } as const;
+
 /** A program that a stack needs. Kubernetes' own programs may name their minor version. */
-export type ToolRequest = Program | { program: Program; kubernetesVersion: string };
+export type ToolRequest =
+  Program | typeof RECENT_ETCD | { program: Program; kubernetesVersion: string };
 
 export function toolFor(request: ToolRequest): Tool & { program: Program } {
-  const newest = INSTALLABLE_KUBERNETES.at(-1) ?? "";
-  const { program, kubernetesVersion } =
-    typeof request === "string" ? { program: request, kubernetesVersion: newest } : request;
-  return { program, ...catalogue(kubernetesVersion)[program] };
+  if (typeof request === "string") {
+    return toolFor({ program: request, kubernetesVersion: INSTALLABLE_KUBERNETES.at(-1) ?? "" });
+  }
+  const { program } = request;
+  const tool = "recent" in request ? recentEtcd : catalogue(request.kubernetesVersion)[program];
+  return { program, ...tool };
 }

@@ -52,7 +52,7 @@ export async function buildPrograms(go: string, build: GoBuild, bin: string): Pr
   );
   for (const [program, from] of Object.entries(build.programs)) {
     // Go names a program after its package, and the root package after the module.
-    const built = from === "." ? build.module : path.posix.basename(from);
+    const built = from === "." ? build.module : path.posix.basename(from.replace(/\/v\d+$/, ""));
     await rename(path.join(output, built), path.join(bin, program));
   }
   await removeTree(output);
