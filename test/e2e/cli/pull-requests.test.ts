@@ -10,7 +10,7 @@ import { refOf } from "../../../lib/kube/client";
 import { describeObject } from "../../../lib/model/kube-object";
 import { Mark, withMarks } from "../../../lib/model/marks";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
-import { Project } from "../../support/project";
+import { launcher, Project } from "../../support/project";
 import { crash } from "../../support/scaling";
 
 const RBAC = "rbac.authorization.k8s.io/v1";
@@ -203,6 +203,24 @@ test("all ten go down at once, and leave the cluster and the backend as they wer
   expect(await readdir(path.join(project.home, "stacks"))).toEqual([]);
 });
 
+/** Kills a command's whole process group once it has got so far. */
+async function killWhen(command: string, reached: () => Promise<unknown>): Promise<void> {
+  const run = execa(launcher, [command, "killed"], {
+    cwd: project.root,
+    env: project.env,
+    extendEnv: false,
+    detached: true,
+    stdio: "ignore",
+    reject: false,
+  });
+  try {
+    await vi.waitFor(async () => expect(await reached()).toBeDefined(), 240_000);
+  } finally {
+    process.kill(-run.pid!, "SIGKILL");
+    await run;
+  }
+}
+
 /** Kills Pulumi while it waits on an object that it has just made. */
 async function killWhileCreating(name: string): Promise<void> {
   const object = { apiVersion: RBAC, kind: "ClusterRole" };
@@ -211,25 +229,7 @@ async function killWhileCreating(name: string): Promise<void> {
     ...base,
     manifests: { slow: { objects: [{ ...object, metadata }] } },
   });
-  const launcher = path.join(project.root, "node_modules/scalebed/bin/scalebed");
-  const options = {
-    cwd: project.root,
-    env: project.env,
-    extendEnv: false,
-    detached: true,
-    stdio: "ignore",
-    reject: false,
-  } as const;
-  const run = execa(launcher, ["up", "killed"], options);
-  try {
-    await vi.waitFor(
-      async () => expect(await cluster.client.get({ ...object, name })).toBeDefined(),
-      240_000,
-    );
-  } finally {
-    process.kill(-run.pid!, "SIGKILL");
-    await run;
-  }
+  await killWhen("up", () => cluster.client.get({ ...object, name }));
 }
 
 test("what a killed up made, and state never learned of, goes with the next up or down", async () => {
@@ -248,16 +248,29 @@ test("what a killed up made, and state never learned of, goes with the next up o
   expect(await clusterContents()).toEqual(untouched);
 });
 
+test("an up makes again what a killed down was deleting, though state still lists it", async () => {
+  const { client } = cluster;
+  const role = { apiVersion: RBAC, kind: "ClusterRole", metadata: { name: "held" } };
+  await project.writeStack("killed", { ...base, manifests: { held: { objects: [role] } } });
+  await project.scalebed(["up", "killed"]);
+  await client.patch(refOf(role), { metadata: { finalizers: ["test.example/hold"] } });
+  await killWhen("down", async () => (await client.get(refOf(role)))?.metadata.deletionTimestamp);
+  await client.patch(refOf(role), { metadata: { finalizers: null } });
+  expect(await client.get(refOf(role))).toBeUndefined();
+
+  await project.scalebed(["up", "killed"]);
+
+  expect(await client.get(refOf(role))).toBeDefined();
+});
+
 test("to nightly an unreachable cluster is an error, and even --repair leaves state as it is", async () => {
-  await project.scalebed(["up", "shared", "--pr", "1"]);
-  const state = () =>
-    readFile(path.join(backend, ".pulumi/stacks/scalebed/shared-pr-1.json"), "utf8");
+  const state = () => readFile(path.join(backend, ".pulumi/stacks/scalebed/killed.json"), "utf8");
   const before = await state();
   await crash([
     JSON.parse(await readFile(new Daemons(cluster.folder).recordFile("kube-apiserver"), "utf8")),
   ]);
 
-  const { stacks } = await json(project, ["nightly", "shared-pr-1", "--repair"], 1);
+  const { stacks } = await json(project, ["nightly", "killed", "--repair"], 1);
 
   expect(stacks).toMatchObject([
     { status: "error", drift: [], errors: [expect.stringContaining("cannot be reached")] },

@@ -8,6 +8,7 @@ import { Mirror } from "../../../lib/kube/watch";
 import { NODE } from "../../../lib/model/node";
 import { KindRig, kindObstacle } from "../../rig/kind";
 import { gpuPodSpec, runningPod, untilNodeIsGone } from "../../rig/kind/pods";
+import { runAndKill, seeded } from "../../rig/recovery/kill";
 import { Project } from "../../support/project";
 
 const PATIENCE = { timeout: 300_000, interval: 200 };
@@ -59,6 +60,15 @@ describe("a kind stack with KEDA", () => {
       .map(({ op, urn }: any) => `${op} ${urn.split("::")[2].split(":").at(-1)}`)
       .filter((step: string) => !/ (Stack|HandOver)$/.test(step))
       .sort();
+  }
+
+  async function kill(command: string, after: string, delayMs: number) {
+    const outcome = await runAndKill(project, [command, stack], {
+      victim: "group",
+      after,
+      delayMs,
+    });
+    expect(outcome).toBe("killed");
   }
 
   /** A new build under the same tag, which its containers can tell by `$BUILD`. */
@@ -140,8 +150,9 @@ describe("a kind stack with KEDA", () => {
     expect(await readHandle(folder())).toBeUndefined();
   });
 
-  test("comes up under a valid name, with the GPU worker parked", async () => {
+  test("comes up under a valid name, with the GPU worker parked, after a first try was killed", async () => {
     await writeStack();
+    await kill("up", "created Expiry", 2000 + 2000 * seeded("kind", "up"));
     await up();
     name = (await readHandle(folder()))!.name;
     expect(name).toMatch(/^[a-z0-9-]{1,49}$/);
@@ -292,8 +303,9 @@ describe("a kind stack with KEDA", () => {
     expect((await runOnce("gpu", "echo $BUILD")).log).toBe("three");
   });
 
-  test("goes down after its containers were stopped, as by a reboot", async () => {
+  test("goes down after its containers were stopped, as by a reboot, and a first try was killed", async () => {
     await rig.docker("stop", "-t0", ...(await containers()));
+    await kill("down", "deleted HandOver", 100 * seeded("kind", "down"));
     await project.scalebed(["down", stack]);
     expect(await containers("--all")).toEqual([]);
     expect(JSON.parse((await project.scalebed(["list", "--json"])).stdout)).toEqual([]);

@@ -74,7 +74,8 @@ async function main(options: Options): Promise<void> {
   const obstacle = options.kind > 0 && (await kindObstacle());
   if (obstacle) program.error(`kind cannot run here: ${obstacle}. Add --kind 0.`);
   const stop = new AbortController();
-  process.once("SIGTERM", () => stop.abort()).once("SIGINT", () => stop.abort());
+  // The point that is under way ends first, so that its clusters can be removed.
+  process.on("SIGTERM", () => stop.abort()).on("SIGINT", () => stop.abort());
   const began = Date.now();
   const platforms = (["kind", "local", "shared"] as const).filter((name) => options[name] > 0);
   const results = await pMap(platforms, (platform) => runOn(platform, options, stop.signal), {
