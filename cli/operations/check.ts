@@ -20,11 +20,18 @@ async function asDeployed(spec: StackSpec, outputs: StackOutputs): Promise<Targe
     const namespaces = tenantNamespaces(name, tenant, spec.pr);
     return { name, spec: tenant, namespaces, kubeconfig: file && (await contentOf(file)) };
   });
+  const workers = Object.entries(outputs.workers ?? {}).map(
+    async ([name, file]) => [name, await contentOf(file)] as const,
+  );
   return {
     kubeconfig: await contentOf(outputs.kubeconfig),
     pools: outputs.pools,
     autoscalerNamespace: outputs.azure?.identity?.namespace,
     keda: outputs.keda && spec.keda,
+    kueue: outputs.kueue && {
+      ...outputs.kueue,
+      workers: Object.fromEntries(await Promise.all(workers)),
+    },
     tenants: await Promise.all(tenants),
   };
 }

@@ -6,10 +6,12 @@ import { Daemons } from "../../lib/host/daemons";
 import { packageRoot } from "../../lib/host/folders";
 import { isAlive } from "../../lib/host/process-identity";
 import { KubeClient, refOf } from "../../lib/kube/client";
+import { checkKueue } from "../../lib/kube/health/kueue";
 import { foreignKueue } from "../../lib/kube/kueue/survey";
 import { waitForObjects } from "../../lib/kube/readiness";
 import { conditionOf } from "../../lib/model/kube-object";
 import { linkObjects } from "../../lib/model/kueue/link";
+import { CLUSTER_QUEUE } from "../../lib/model/kueue/queues";
 import { POD } from "../../lib/model/pod";
 import { DEPLOYMENT } from "../../lib/model/workloads";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
@@ -171,6 +173,18 @@ describe("a manager and two workers on local, with real Kueue", () => {
   it("shows no drift after Kueue has written to its objects", async () => {
     await project.pulumi(STACK, ["preview", "--refresh", "--expect-no-changes", "--diff"]);
   });
+
+  it("fails check for a worker whose queue is held, and for no other", async () => {
+    const hold = (stopPolicy: string) => two.patch(CLUSTER_QUEUE, { spec: { stopPolicy } });
+    const active = async () => conditionOf((await two.get(CLUSTER_QUEUE))!, "Active")?.status;
+    await hold("Hold");
+    await expect.poll(active, SOON).toBe("False");
+    const { stdout } = await project.scalebed(["check", STACK], { status: 3 });
+    expect(stdout).toMatch(/^ok +Kueue +.* its queues are Active/m);
+    expect(stdout).toMatch(/^ok +worker worker1 +.* the manager reaches it/m);
+    expect(stdout).toMatch(/^failed +worker worker2 +ClusterQueue scalebed /m);
+    await hold("None");
+  });
 });
 
 describe("a worker that was there before, and whose kubeconfig has an exec plugin", () => {
@@ -212,7 +226,8 @@ describe("a worker that was there before, and whose kubeconfig has an exec plugi
 
     expect(await activeWorkers()).toEqual(["old", "worker2"]);
     const link = JSON.parse(await linkOf(manager, "old"));
-    expect(link.clusters[0].cluster).toEqual(clusters[0].cluster);
+    const { server, "certificate-authority-data": authority } = clusters[0].cluster;
+    expect(link.clusters[0].cluster).toEqual({ server, "certificate-authority-data": authority });
     expect(link.users[0].user).toEqual({ token: expect.stringMatching(/^ey/) });
     expect({
       kueues: ["cluster", "worker-worker2"].map(kueueOf),
@@ -245,5 +260,10 @@ describe("a worker that was there before, and whose kubeconfig has an exec plugi
       );
     }
     expect(processes.filter(isAlive)).toEqual([]);
+    expect(
+      await checkKueue(standing.client, { version: "", namespace: "", workers: {} }),
+    ).toMatchObject([
+      { status: "failed", message: expect.stringContaining("Kueue does not answer") },
+    ]);
   });
 });

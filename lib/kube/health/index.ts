@@ -11,6 +11,7 @@ import { deadApiServices, describeOutage } from "../api-services";
 import { KubeClient } from "../client";
 import { readGpuInventory } from "../gpu-inventory";
 import { checkKeda } from "./keda";
+import { checkKueue, checkWorker, type KueueExpectation } from "./kueue";
 import { checkAutoscaler, poolFindings } from "./pools";
 import { checkTenant } from "./tenants";
 
@@ -23,6 +24,8 @@ export interface Expectation {
   autoscalerNamespace?: string;
   /** Left out when the stack needs no KEDA. */
   keda?: Pick<KedaWish, "version" | "namespace">;
+  /** Left out when the stack has no Kueue, or is not up. */
+  kueue?: KueueExpectation;
   /** One without a kubeconfig is not up yet, and gets only its pre-flight. */
   tenants: (TenantLayout & { kubeconfig?: string })[];
 }
@@ -45,6 +48,16 @@ async function checkApiServices(client: KubeClient, { keda }: Expectation): Prom
   return (await deadApiServices(client))
     .filter(({ metadata }) => !(keda && metadata.name === EXTERNAL_METRICS))
     .map((dead) => ({ subject: "API services", status: "warning", message: describeOutage(dead) }));
+}
+
+async function checkQueueing(client: KubeClient, kueue: KueueExpectation): Promise<Finding[]> {
+  const found = await Promise.all([
+    attempt("Kueue", () => checkKueue(client, kueue)),
+    ...Object.entries(kueue.workers).map((worker) =>
+      attempt(`worker ${worker[0]}`, () => checkWorker(client, kueue, worker)),
+    ),
+  ]);
+  return found.flat();
 }
 
 function preflights(
@@ -71,7 +84,7 @@ function preflights(
 
 /** Looks at a stack's live cluster. It changes nothing. */
 export async function checkHealth(expected: Expectation): Promise<HealthReport> {
-  const { owner, pools, keda, tenants } = expected;
+  const { owner, pools, keda, kueue, tenants } = expected;
   const client = new KubeClient(expected.kubeconfig);
   let gpus: HealthReport["gpus"] = [];
   const checkNodes = async (): Promise<Finding[]> => {
@@ -86,6 +99,7 @@ export async function checkHealth(expected: Expectation): Promise<HealthReport> 
     const rest = await Promise.all([
       attempt("API services", () => checkApiServices(client, expected)),
       keda ? attempt("KEDA", () => checkKeda(client, owner, keda)) : [],
+      kueue ? checkQueueing(client, kueue) : [],
       ...tenants.map(async ({ kubeconfig, ...layout }): Promise<Finding[]> => {
         const subject = `tenant ${layout.name}`;
         if (kubeconfig === undefined)
