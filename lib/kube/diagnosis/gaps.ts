@@ -4,7 +4,7 @@ import { someOf } from "../../model/text";
 import { hasStatus } from "../errors";
 
 export function reasonOf(error: unknown): string {
-  if (hasStatus(error, 403)) return "The kubeconfig's user is not allowed to.";
+  if (hasStatus(error, 403)) return "The kubeconfig's user may not read this.";
   // Without the request and the server's address, one fault reads the same wherever it strikes.
   return messageOf(error)
     .replace(/^GET \S+ failed with/, "The API server answered")

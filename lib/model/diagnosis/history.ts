@@ -5,7 +5,7 @@ import { sightingOf, type Sighting } from "./events";
 import { pastOf, stateOf, type Change } from "./states";
 
 /** Past this many, the oldest event makes room for the newest. */
-export const MOST_EVENTS = 50_000;
+const MOST_EVENTS = 50_000;
 
 /** One object, from when it was first seen. */
 export interface Life {

@@ -4,7 +4,7 @@ import { isRecord } from "../json";
 export const HIDDEN = "[secret]";
 
 /** A shorter value, such as `true` or `5432`, would be found all over innocent text. */
-export const SHORTEST_SECRET = 6;
+const SHORTEST_SECRET = 6;
 
 /** One line of a secret file is masked by itself only when it is this long. */
 const SHORTEST_LINE = 16;

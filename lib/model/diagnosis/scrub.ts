@@ -4,7 +4,7 @@ import type { KubeObject } from "../kube-object";
 import { HIDDEN, namesCredential, type Masker } from "./masker";
 
 /** Stands for a literal value that is left out whether or not it is secret. */
-export const LEFT_OUT = "[left out]";
+const LEFT_OUT = "[left out]";
 
 /** Both repeat the whole manifest. */
 const DROPPED = ["managedFields", "kubectl.kubernetes.io/last-applied-configuration"];

@@ -10,7 +10,7 @@ export const POOL_KIND = "Pool";
 
 /** No pool or object can have these names. */
 export const OTHER_NODES = "nodes in no pool";
-export const LONE_PODS = "pods with no controller";
+const LONE_PODS = "pods with no controller";
 
 export function laneId({ kind, namespace, name }: Subject): string {
   return [kind, namespace, name].filter(Boolean).join("/");

@@ -32,7 +32,7 @@ export function oneLine(text: string): string {
 export const REBUILT =
   "Nothing recorded this timeline. It is rebuilt from the timestamps of the pods and nodes that " +
   "still exist, and from the last hour's events, so its counts lack those that are gone. " +
-  "`scalebed run` records all of it.";
+  "`scalebed run` records one while its command runs.";
 
 export const NO_FINDINGS =
   "Nothing was found wrong with the scaling: no pod is stuck, and no scaler or pool reports a fault.";

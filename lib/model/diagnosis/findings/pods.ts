@@ -44,20 +44,29 @@ function podsOf(timeline: Timeline, lane: string, count: number): string {
   return `${counted(count, "pod")} of ${subject ? nameOf(subject) : lane}`;
 }
 
-/** One finding for the pods of a workload that have no node for the same cause. */
+/** One finding for the pods of a workload that share a cause. A full pool is one, whomever it holds up. */
 export function pendingFindings(timeline: Timeline, pending: readonly Explained[]): Finding[] {
   const unscheduled = pending.filter(({ code }) => code !== "pod-not-ready");
-  const groups = Map.groupBy(unscheduled, ({ lane, code }) => `${lane} ${code}`);
+  const groups = Map.groupBy(unscheduled, ({ lane, code, pools }) =>
+    [code, ...(code === "pool-at-max" && pools.length > 0 ? pools : [lane])].join(),
+  );
   return [...groups.values()].flatMap((pods) =>
-    pods.slice(-1).map((pod) => ({
-      code: pod.code,
-      severity: "problem" as const,
-      title: pendingTitle(pod, podsOf(timeline, pod.lane, pods.length), pods.length > 1),
-      evidence: pod.evidence,
-      advice: ADVICE[pod.code],
-      lanes: [pod.lane, ...pod.pools.map(poolLaneId)],
-      during: spanOver(pods.map(({ during }) => during)),
-    })),
+    pods.slice(-1).map((pod) => {
+      const lanes = [...new Set(pods.map(({ lane }) => lane))];
+      const whose =
+        lanes.length > 1
+          ? `${pods.length} pods of ${lanes.length} workloads`
+          : podsOf(timeline, pod.lane, pods.length);
+      return {
+        code: pod.code,
+        severity: "problem" as const,
+        title: pendingTitle(pod, whose, pods.length > 1),
+        evidence: pod.evidence,
+        advice: ADVICE[pod.code],
+        lanes: [...lanes, ...pod.pools.map(poolLaneId)],
+        during: spanOver(pods.map(({ during }) => during)),
+      };
+    }),
   );
 }
 

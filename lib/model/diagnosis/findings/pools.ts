@@ -64,6 +64,8 @@ export function shrinkFindings(timeline: Timeline): Finding[] {
     if (min === undefined || nodes.length <= min) return [];
     const names = new Set(nodes.map(({ object }) => object.metadata.name));
     const keepers = pods.filter(({ spec }) => names.has(spec.nodeName ?? "")).map(subjectOf);
+    // Nodes that were there all along, and that none of our pods is on, are somebody else's affair.
+    if (keepers.length === 0 && timeline.lanes.get(poolLaneId(pool))?.steps.length === 1) return [];
     const says = [...new Set(keepers.map(nameOf))].slice(0, 5).join(", ");
     return {
       code: "pool-above-min" as const,

@@ -24,19 +24,21 @@ function spellsOf(timeline: Timeline, life: Life): (Span & { trouble: string })[
 function kedaFault(timeline: Timeline, life: Life): Verdict | undefined {
   const name = describeObject(life.object);
   const spells = spellsOf(timeline, life);
-  const standing = stateOf(life.object).trouble;
   const failures = timeline
     .eventsOn(life)
     .filter(({ reason }) => ["KEDAScalerFailed", "KEDAMetricSourceFailed"].includes(reason))
     .filter((event) => lastTimeOf(event) >= timeline.span.from);
   const failure = latest(failures, "KEDAScalerFailed", "KEDAMetricSourceFailed");
+  // Each reconciliation calls it Ready again, until the next poll fails.
+  const recent = failure && timeline.endOf(life) - lastTimeOf(failure) < PATIENCE_MS;
+  const standing = stateOf(life.object).trouble !== undefined || recent;
   const lasting = spells.some(({ from, to }) => to - from >= PATIENCE_MS);
   if (!standing && !failure && !lasting) return undefined;
   const failed = failures.map((event) => ({
     from: Math.max(event.times[0] ?? 0, timeline.span.from),
     to: lastTimeOf(event),
   }));
-  const trouble = standing ?? spells.at(-1)?.trouble;
+  const trouble = spells.at(-1)?.trouble;
   const [code, title] = failure
     ? (["trigger-failing", `A trigger of ${name} ${standing ? "is failing" : "failed"}`] as const)
     : (["scaler-not-ready", `${name} ${standing ? "is" : "was for a time"} not ready`] as const);
@@ -108,10 +110,12 @@ function hpaFault(timeline: Timeline, life: Life): Verdict | undefined {
 }
 
 /** A suite that serves the metric itself takes it along when it ends. */
-function inPerspective(verdict: Verdict, { changes }: Life, span: Span): Verdict {
+function inPerspective(verdict: Verdict, { changes, deletedAt }: Life, span: Span): Verdict {
   if (!verdict.during || verdict.during.from < span.to - LAST_MOMENT_MS) return verdict;
   // Seen only once, it may have been so for any length of time.
   if (changes.length === 1) return { ...verdict, during: undefined };
+  const hadWorked = verdict.during.from - (changes[0]?.at ?? span.to) >= PATIENCE_MS;
+  if (!hadWorked || deletedAt !== undefined) return verdict;
   return { ...verdict, severity: "note", title: `${verdict.title}, but only since the run ended` };
 }
 

@@ -7,7 +7,8 @@ export function ticks(from: number, to: number, most: number): number[] {
   const seconds = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600];
   const step = 1000 * (seconds.find((each) => (to - from) / (each * 1000) <= most) ?? 86_400);
   const first = Math.ceil(from / step);
-  const length = Math.max(0, Math.floor(to / step) - first + 1);
+  // A label needs room to its right.
+  const length = Math.max(0, Math.floor((to - (to - from) * 0.04) / step) - first + 1);
   return Array.from({ length }, (_, index) => (first + index) * step);
 }
 

@@ -14,6 +14,7 @@ const MOST_FOLDED = 300;
 
 export interface Chart {
   name: string;
+  recorded: boolean;
   workloads: Row[];
   pending: Row;
   pools: Row[];
@@ -43,7 +44,7 @@ function byInterest(a: Row, b: Row): number {
   return first(a) - first(b) || activity(b) - activity(a) || a.lane.id.localeCompare(b.lane.id);
 }
 
-export function chartsOf({ clusters, findings }: Diagnosis, axis: Axis): Chart[] {
+export function chartsOf({ clusters, findings, recorded }: Diagnosis, axis: Axis): Chart[] {
   let lanes = 0;
   return clusters.map((cluster) => {
     const events = Map.groupBy(cluster.events.filter(isPlotted), ({ lane = "" }) => lane);
@@ -58,6 +59,7 @@ export function chartsOf({ clusters, findings }: Diagnosis, axis: Axis): Chart[]
     });
     return {
       name: cluster.name,
+      recorded,
       workloads: cluster.workloads.map(row).sort(byInterest),
       pending: row(pendingLane(cluster, axis)),
       pools: cluster.pools.map(row).sort(byInterest),
@@ -65,14 +67,21 @@ export function chartsOf({ clusters, findings }: Diagnosis, axis: Axis): Chart[]
   });
 }
 
-function isQuiet({ lane, events, findings }: Row): boolean {
-  return findings.length + events.length === 0 && lane.steps.length === 1;
+/** In a rebuilt timeline everything has a beginning, which is no news. */
+function isQuiet({ lane: { steps }, events, findings }: Row, recorded: boolean): boolean {
+  const changed = recorded ? steps.length > 1 : new Set(steps.map(sizeOf).filter(Boolean)).size > 1;
+  return findings.length + events.length === 0 && !changed;
 }
 
-function chart({ name, workloads, pending, pools }: Chart, titled: boolean, axis: Axis): Markup {
-  const open = new Set(workloads.filter((row) => !isQuiet(row)).slice(0, MOST_OPEN));
+function chart(
+  { name, recorded, workloads, pending, pools }: Chart,
+  titled: boolean,
+  axis: Axis,
+): Markup {
+  const quiet = (row: Row): boolean => isQuiet(row, recorded);
+  const open = new Set(workloads.filter((row) => !quiet(row)).slice(0, MOST_OPEN));
   const isFixture = (row: Row): boolean =>
-    isQuiet(row) && row.lane.name === SYSTEM_POOL && row.lane.max === undefined;
+    quiet(row) && row.lane.name === SYSTEM_POOL && row.lane.max === undefined;
   const folded = [...pools.filter(isFixture), ...workloads.filter((row) => !open.has(row))];
   const rows = (all: Row[]): Markup[] => all.map((row) => laneRow(row, axis));
   const group = (title: string, all: Row[]): Markup | false =>
@@ -89,7 +98,7 @@ function chart({ name, workloads, pending, pools }: Chart, titled: boolean, axis
     folded.length > 0 &&
     html`<details>
       <summary>
-        ${counted(folded.length, "more lane")}${folded.every(isQuiet) && ", in which nothing changed"}
+        ${counted(folded.length, "more lane")}${recorded && folded.every(quiet) && ", in which nothing changed"}
       </summary>
       ${rows(folded.slice(0, MOST_FOLDED))}
       ${

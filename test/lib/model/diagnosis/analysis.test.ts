@@ -77,6 +77,13 @@ describe("pending pods", () => {
     expect(told(story.at(1, pod).at(2, refusal(story, pod, why)))).toEqual([`problem ${code}`]);
   });
 
+  it("blames a full pool once, however many workloads it holds up", () => {
+    const pods = ["a", "b", "c"].map((name) => pendingPod(name, 1, gpus(1), TOLERANT));
+    expect(new Story(POOLS).at(1, node("n1", "gpu"), ...pods).until(9).findings).toMatchObject([
+      { title: "Pool gpu is at max, so 3 pods of 3 workloads got no node" },
+    ]);
+  });
+
   it("tells a node that is on its way from a pool at its max", () => {
     const [story, pod] = [new Story(POOLS), pendingPod("model", 1, gpus(1), TOLERANT)];
     const growth = "pod triggered scale-up: [{aks-gpu-123-vmss 0->1 (max: 1)}]";
@@ -136,6 +143,7 @@ describe("other findings", () => {
 
   it("does not blame a metric that went only when the suite did", () => {
     expect(told(new Story().at(1, hpa()).at(100, noMetric))).toEqual(["note hpa-failing"]);
+    expect(told(new Story().at(99, hpa()).at(100, noMetric))).toEqual(["problem hpa-failing"]);
     expect(told(new Story().at(100, noMetric))).toEqual(["problem hpa-failing"]);
   });
 
