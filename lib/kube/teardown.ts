@@ -86,7 +86,7 @@ export async function clearToLeaveCluster(
   await requireIdentity(client, identity).catch((error: unknown) => {
     if (!(error instanceof KubeError)) throw error;
     const advice = hasStatus(error, 401)
-      ? "The credentials of the last update have expired. Bring the stack up with new ones first."
+      ? "The credentials of the last update have expired. Put new ones where the stack file looks for them, and run scalebed down."
       : FORGET_STACK;
     throw new ScalebedError(`${error.message}\nNothing was removed. ${advice}`);
   });

@@ -1,24 +1,28 @@
 // One address and one kubeconfig, behind which the cluster changes, as when a team rebuilds theirs.
 import { once } from "node:events";
+import { readFile } from "node:fs/promises";
 import http from "node:http";
 import https from "node:https";
 import type { AddressInfo } from "node:net";
+import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { refOf } from "../../lib/kube/client";
 import { singleContext } from "../../lib/model/kubeconfig/write";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
 import { namespace } from "../support/shared-cluster";
+import { storedState } from "../support/state";
 
 let project: Project;
 let first: TestCluster;
 let second: TestCluster;
-/** Undefined while nothing answers. */
-let behind: TestCluster | undefined;
+let behind: TestCluster;
+/** Whoever comes through the door is no longer known. */
+let expired = false;
 const writes: string[] = [];
 
 const door = http.createServer(async (request, response) => {
-  if (!behind) return void request.destroy();
+  if (expired) return void response.writeHead(401).end();
   const { connection } = behind.client;
   const { method, url } = request;
   if (method !== "GET" && !url!.includes("dryRun=All")) writes.push(`${method} ${url}`);
@@ -82,17 +86,22 @@ test("a first preview writes nothing, and the update then succeeds", async () =>
   expect(stdout).toContain("ClusterRoleBinding");
   expect(writes).toEqual([]);
   await project.scalebed(["up", "direct"]);
+  expect(writes.join()).toContain("/api/v1/namespaces");
   // With the stack's very marks on the other cluster, only the identity can tell the two apart.
   const { labels, annotations } = (await first.client.get(NAMESPACE))!.metadata;
   await second.client.create(namespace("e2e", { labels, annotations }));
 });
 
-test("an unreachable cluster is an error that keeps the state", async () => {
-  behind = undefined;
+test("an unreachable cluster is an error that keeps the state, though the file names another", async () => {
+  const { port } = door.address() as AddressInfo;
+  door.close().closeAllConnections();
+  const kubeconfig = await readFile(path.join(project.root, "kubeconfig"), "utf8");
+  await project.write("kubeconfig", second.kubeconfig);
   const { stderr } = await project.scalebed(["down", "direct"], { status: 1 });
+  await project.write("kubeconfig", kubeconfig);
+  await once(door.listen(port, "127.0.0.1"), "listening");
   expect(stderr).toMatch(/Cannot reach the cluster.*Nothing was removed/s);
-  const { stdout } = await project.pulumi("direct", ["stack", "export"]);
-  expect(stdout).toContain("kubernetes:core/v1:Namespace");
+  expect(await storedState(project, "direct")).toContain("kubernetes:core/v1:Namespace");
 });
 
 test("another cluster is refused by up, destroy and refresh, and gets no write", async () => {
@@ -104,9 +113,10 @@ test("another cluster is refused by up, destroy and refresh, and gets no write",
   expect(writes).toEqual([]);
 });
 
-test("back on its own cluster, it goes down", async () => {
-  behind = first;
+test("on its own cluster it goes down, with the file's new credentials in place of expired ones", async () => {
+  [behind, expired] = [first, true];
+  await project.write("kubeconfig", first.kubeconfig);
   await project.scalebed(["down", "direct"]);
   expect(await first.client.get(NAMESPACE)).toBeUndefined();
-  expect(writes).toContain("DELETE /api/v1/namespaces/e2e");
+  expect(await second.client.get(NAMESPACE)).toBeDefined();
 });
