@@ -10,6 +10,10 @@ import { serveInstalledPackages, type Registry } from "./registry";
 const OURS =
   /^(npm_.*|NODE_.*|CI|KUBECONFIG|SCALEBED_HOME|GITHUB_.*|PULUMI_(BACKEND_URL|STACK|CONFIG_.*))$/i;
 
+/** An install from git fetches every development package. These are most of the files, and idle. */
+const NOT_FOR_THE_BUILD =
+  /^(node_modules\/)?(@pulumi\/azure-native|@eslint\/js|(typescript-)?eslint|playwright-core|prettier|vitest)$/;
+
 /** Somebody with empty folders, the machine's own Node, and no registry but one on loopback. */
 export class Adopter {
   readonly env: Record<string, string | undefined>;
@@ -62,7 +66,7 @@ export class Adopter {
       const file = path.join(source, name);
       // The registry packs each package anew, so the lock's digests are of other bytes.
       const content = JSON.parse(await readFile(file, "utf8"), (key, value) =>
-        key === "integrity" ? undefined : value,
+        key === "integrity" || NOT_FOR_THE_BUILD.test(key) ? undefined : value,
       );
       await writeFile(file, JSON.stringify({ ...content, version }));
     }
