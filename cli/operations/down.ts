@@ -13,6 +13,7 @@ import {
   type EngineOptions,
 } from "./engine";
 import { removeGeneratedFile } from "./generated-files";
+import { pastHalfReplaced } from "./half-replaced";
 import { exclusively } from "./locks";
 import { findHalfMade, removeHalfMade, type HalfMade } from "./pending";
 import type { Stack } from "./stack";
@@ -58,7 +59,7 @@ async function destroy(stack: Stack, options: EngineOptions): Promise<boolean> {
       variables: record?.disposable ? SAVE_ONLY_AT_END : {},
     });
   try {
-    await attempt().catch(async (error: unknown) => {
+    await pastHalfReplaced(stack, attempt).catch(async (error: unknown) => {
       if (!(error instanceof EngineError) || options.signal?.aborted) throw error;
       const renewals = await (await import("./credentials")).renewCredentials(stack);
       if (renewals.size === 0) throw error;

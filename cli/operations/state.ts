@@ -10,6 +10,10 @@ export interface StoredResource {
   provider?: string;
   deletedWith?: string;
   retainOnDelete?: boolean;
+  /** It has been deleted, and its replacement is yet to be made. */
+  pendingReplacement?: boolean;
+  dependencies?: string[];
+  propertyDependencies?: Record<string, string[] | null>;
   inputs?: Record<string, unknown>;
   outputs?: Record<string, unknown>;
 }

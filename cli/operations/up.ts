@@ -22,6 +22,7 @@ import {
   type Operation,
 } from "./engine";
 import type { Variables } from "./exports";
+import { pastHalfReplaced } from "./half-replaced";
 import { handOverOf } from "./hand-over";
 import { createWithHeadStart } from "./head-start";
 import { unlessInterrupted } from "./interruption";
@@ -149,10 +150,12 @@ export async function up(stack: Stack, options: UpOptions = {}): Promise<Changes
       ...renewalOf(definition, options.ttl),
       ...(disposable && !exists && SAVE_ONLY_AT_END),
     };
-    const { changes, steps, sawPendingOperations } = await runProgram(
-      stack,
-      (pulumi, common) => pulumi.up({ ...common, refresh: refresh || aftermath?.isStale }),
-      { ...options, exists, variables, afterUnlock: look, headStart: definition.spec },
+    const { changes, steps, sawPendingOperations } = await pastHalfReplaced(stack, () =>
+      runProgram(
+        stack,
+        (pulumi, common) => pulumi.up({ ...common, refresh: refresh || aftermath?.isStale }),
+        { ...options, exists, variables, afterUnlock: look, headStart: definition.spec },
+      ),
     );
     // With a refresh, the engine does not mention them.
     if (sawPendingOperations || aftermath?.hasPendingOperations) {

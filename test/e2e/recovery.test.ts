@@ -2,11 +2,12 @@
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import http from "node:http";
+import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { localBed, sharedBed, type Bed } from "../rig/recovery/beds";
 import { runAndKill, seeded, type Victim } from "../rig/recovery/kill";
 import { downLeavesNothing, straysOf, upConverges } from "../rig/recovery/verdicts";
-import { clientOf, crash, processesOf } from "../support/scaling";
+import { crash, processesOf } from "../support/scaling";
 
 const SEED = process.env.RECOVERY_SEED ?? "1";
 
@@ -66,16 +67,21 @@ describe.skipIf(process.platform !== "linux")("recovery, which looks for strays 
     expect(portOf(await webhooks())).not.toBe(port);
   });
 
-  test("a stopped cluster whose port is taken comes back on another", async () => {
-    const server = () => new URL(clientOf(local.project, local.stack).connection.server);
-    const { port } = server();
+  test("a cluster comes back after a killed replacement and a reboot, with its port taken", async () => {
+    const file = path.join(local.project.home, "stacks/local/clusters/cluster/kubeconfig");
+    const port = () => Number(/127\.0\.0\.1:(\d+)/.exec(readFileSync(file, "utf8"))![1]);
     await local.reboot!();
-    await takePort(Number(port));
-    await local.project.scalebed(["up", local.stack]);
-    expect(server().port).not.toBe(port);
+    await kill(local, "up", "group", "updated EmulatedPools", 200);
+    await local.reboot!();
+    const taken = port();
+    await takePort(taken);
+    await upConverges(local);
+    expect(port()).not.toBe(taken);
   });
 
-  test("down finishes a down that was killed", async () => {
+  test("down leaves nothing after a killed replacement of the cluster, and a killed down", async () => {
+    await local.reboot!();
+    await kill(local, "up", "group", "updated EmulatedPools", 200);
     await kill(local, "down", "group", "deleted HandOver", 100);
     await downLeavesNothing(local);
   });
