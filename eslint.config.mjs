@@ -19,7 +19,7 @@ const frontEnds = ["cli", "bench", "demo", "testing", "test"];
 
 const platformName = "/^(local|kind|aks|openshift|existing)$/";
 const isPlatform = (side) =>
-  `:matches([${side}.name='platform'], [${side}.property.name='platform'])`;
+  `:matches([${side}.name='platform'], [${side}.property.name='platform'], [${side}.expression.property.name='platform'])`;
 const platformTests = [
   `BinaryExpression${isPlatform("left")}[right.value=${platformName}]`,
   `SwitchStatement${isPlatform("discriminant")} > SwitchCase[test.value=${platformName}]`,

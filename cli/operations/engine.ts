@@ -106,7 +106,7 @@ export async function runEngine(
   options: EngineOptions & { variables?: Variables; afterUnlock?: () => Promise<void> } = {},
 ): Promise<Progress> {
   const { signal, onProgress = say } = options;
-  const log = path.join(stack.folder, "pulumi.log");
+  const log = stack.logFile;
   const failureFile = path.join(stack.workFolder, "failure.json");
   const [handle] = await Promise.all([
     automate(stack, { ...options.variables, [FAILURE_FILE]: failureFile }),

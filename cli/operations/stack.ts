@@ -37,6 +37,8 @@ export class Stack {
   readonly workFolder: string;
   /** The copy of the stack file that Pulumi is handed. */
   readonly configFile: string;
+  /** Pulumi's output from the last run. */
+  readonly logFile: string;
   /** The stack that this one is made from, when the name is that of a pull request's. */
   readonly pullRequest?: { base: string; number: number };
   private readonly recordFile: string;
@@ -48,6 +50,7 @@ export class Stack {
     this.folder = stackFolder(checkedName(name));
     this.workFolder = path.join(this.folder, "pulumi");
     this.configFile = path.join(this.workFolder, `Pulumi.${name}.yaml`);
+    this.logFile = path.join(this.folder, "pulumi.log");
     this.recordFile = path.join(this.folder, "stack.json");
     const [, base, number] = PULL_REQUEST.exec(name) ?? [];
     if (base) this.pullRequest = { base, number: Number(number) };

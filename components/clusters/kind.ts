@@ -108,7 +108,7 @@ export class KindCluster extends pulumi.ComponentResource implements HostCluster
     this.internalServer = pulumi.output(`https://${this.systemNode}:6443`);
     const access = { kubeconfig: this.kubeconfig, identity: cluster.id, disposable: true };
     this.provider = clusterProvider(name, access, this);
-    this.crdProvider = clusterProvider(`${name}-crds`, access, this);
+    this.crdProvider = clusterProvider(`${name}:crds`, access, this);
     const nodes = [this.systemNode, ...spec.workers.map((worker) => worker.name)];
     this.ready = [
       this.systemPool(name),

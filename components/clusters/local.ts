@@ -50,7 +50,7 @@ export class LocalCluster extends pulumi.ComponentResource implements HostCluste
     this.folder = plane.id.apply(() => spec.folder);
     const access = { kubeconfig: this.kubeconfig, identity: plane.id, disposable: true };
     this.provider = clusterProvider(name, access, this);
-    this.crdProvider = clusterProvider(`${name}-crds`, access, this);
+    this.crdProvider = clusterProvider(`${name}:crds`, access, this);
     this.ready = [
       new EmulatedPools(
         name,

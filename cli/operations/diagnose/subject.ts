@@ -46,7 +46,9 @@ async function kubeconfigsOf(stack: Stack, outputs?: StackOutputs): Promise<Map<
       ({ type, urn, inputs }) => {
         const kubeconfig = revealed(inputs?.kubeconfig);
         const isCluster = type === "pulumi:providers:kubernetes" && typeof kubeconfig === "string";
-        return isCluster ? [[urn.split("::").at(-1) ?? "", kubeconfig]] : [];
+        // A cluster's further providers have its name, a colon and their purpose.
+        const [name = ""] = (urn.split("::").at(-1) ?? "").split(":");
+        return isCluster ? [[name, kubeconfig]] : [];
       },
     ),
   );
@@ -89,7 +91,7 @@ function poolsOf(name: string, { handedOver, spec }: Knowledge): Site["pools"] {
 
 /** A stack on another stack's `local` cluster is served by that one's KEDA processes. */
 function borrowedKeda({ project }: Stack, spec?: StackSpec): Site["processes"] {
-  const base = spec?.cluster.platform === "existing" ? spec.cluster.stack : undefined;
+  const base = spec && platformOf(spec.cluster).standing?.(spec.cluster).stack;
   if (base === undefined || referencedStack(base, project.name).stack !== base) return [];
   return [{ folder: clusterFolder(base, MAIN_CLUSTER), names: /^keda-/ }];
 }
@@ -139,6 +141,6 @@ export async function subjectOf(stack: Stack, tenant?: string): Promise<Subject 
     setting: settingOf(known),
     sites,
     secrets: await secretsOf(stack, known),
-    pulumiLog: path.join(stack.folder, "pulumi.log"),
+    pulumiLog: stack.logFile,
   };
 }
