@@ -1,4 +1,5 @@
 // A stack that lives for one run of a test suite: what `scalebed run` and the vitest set-up share.
+import { existsSync } from "node:fs";
 import { DiagnosisFolder } from "../../lib/host/diagnosis/folder";
 import { say } from "../../lib/host/say";
 import type { Finding } from "../../lib/model/diagnosis/report";
@@ -101,6 +102,9 @@ export async function beginSession(stack: Stack, options: SessionOptions): Promi
     if (leftStackAlone(error)) throw error;
     if (!signal?.aborted)
       await recording.save({ what: "up failed", findings: [upFailure(error)], signal });
+    // The log that the message names goes with the stack.
+    if (error instanceof ScalebedError && existsSync(folder.pulumiLog))
+      error.message = error.message.replace(stack.logFile, () => folder.pulumiLog);
     await leaveStack(stack, signal?.aborted ? "interrupted" : "failed", options).catch(
       (second: unknown) => {
         say(`error: ${messageOf(second)}`);

@@ -22,9 +22,11 @@ const ENTRIES = [PAGE_FILE, REPORT_FILE, SUMMARY_FILE, PULUMI_LOG, CLUSTERS_FOLD
 /** Where a diagnosis is written. It is outside the stack's folder, so that it outlasts `down`. */
 export class DiagnosisFolder {
   readonly page: string;
+  readonly pulumiLog: string;
 
   private constructor(readonly root: string) {
     this.page = path.join(root, PAGE_FILE);
+    this.pulumiLog = path.join(root, PULUMI_LOG);
   }
 
   /** Refuses a place that holds anything but an earlier diagnosis. It changes nothing. */
