@@ -163,8 +163,9 @@ test("a --from stack survives SIGTERM, needs only its name, and goes even when i
   const launcher = path.join(project.root, "node_modules/scalebed/bin/scalebed");
   const options = { cwd: project.root, env: project.env, extendEnv: false, reject: false };
   const first = execa(launcher, ["up", "far", "--from", file], options);
-  const clusters = path.join(project.home, "stacks", "far", "clusters");
-  await vi.waitFor(() => expect(existsSync(clusters)).toBe(true), 240_000);
+  // The engine is at work once the cluster's resource has started the controllers.
+  const record = path.join(project.home, "stacks/far/clusters/cluster/processes/kwok.json");
+  await vi.waitFor(() => expect(existsSync(record)).toBe(true), 240_000);
   process.kill(first.pid!, "SIGTERM");
   expect(await first).toMatchObject({
     exitCode: 1,
