@@ -8,7 +8,8 @@ const env = {
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // The tests often wait for a cluster, so one more than two cores keeps both busy.
+    maxWorkers: 3,
     projects: [
       {
         test: {

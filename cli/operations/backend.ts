@@ -5,7 +5,7 @@ import { rm } from "node:fs/promises";
 import path from "node:path";
 import YAML from "yaml";
 import { readIfPresent, writePrivateFile, writeRecord } from "../../lib/host/files";
-import { cacheFolder } from "../../lib/host/folders";
+import { cacheFolder, compiledScript } from "../../lib/host/folders";
 import { ProgramError, run } from "../../lib/host/run";
 import { messageOf, ScalebedError } from "../../lib/model/errors";
 import { withoutExports, type Variables } from "./exports";
@@ -16,6 +16,9 @@ import { markVariables } from "./run-mark";
 import type { Stack } from "./stack";
 import { isEmpty, type Deployment } from "./state";
 
+/** As Node reads a word of NODE_OPTIONS. */
+const quoted = (word: string): string => `"${word.replace(/["\\]/g, "\\$&")}"`;
+
 /** What to change in our own environment for any run of Pulumi. */
 export function pulumiVariables(project: Project, programs: Programs): Variables {
   return {
@@ -25,6 +28,7 @@ export function pulumiVariables(project: Project, programs: Programs): Variables
     PATH: pathWith(foldersFor(programs)),
     // The program and the dynamic provider each load hundreds of modules.
     NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? path.join(cacheFolder(), "node"),
+    NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --require ${quoted(compiledScript("cli/preload"))}`,
     // The engine and the Kubernetes provider are short-lived, and spend much of that collecting garbage.
     GOGC: process.env.GOGC ?? "400",
     PULUMI_STACK: undefined,

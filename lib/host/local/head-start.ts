@@ -3,6 +3,7 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { Connection } from "../../kube/connection";
 import { waitUntil } from "../../kube/wait";
@@ -39,16 +40,24 @@ async function askForSchema({ kubeconfig }: ControlPlane, signal: AbortSignal): 
   await waitUntil("the API server's schema", obstacle, { timeoutMs: 60_000 });
 }
 
-/** Frees what starting left on the API server's heap, which Go would keep for some minutes. */
-async function collectGarbage({ kubeconfig }: ControlPlane): Promise<void> {
+const ignore = (): undefined => undefined;
+
+async function collectGarbage({ kubeconfig }: ControlPlane, signal: AbortSignal): Promise<void> {
   const connection = await connect(kubeconfig);
-  // The first collection finds the garbage. Only the second lets its pages go.
-  for (let round = 0; round < 2; round++) {
-    await connection.text("GET", "/debug/pprof/heap", { query: { gc: "1" }, timeoutMs: 5000 });
-  }
+  await connection.text("HEAD", "/debug/pprof/heap", { query: { gc: "1" }, signal });
 }
 
-const ignore = (): undefined => undefined;
+/**
+ * Frees what starting left on the API server's heap, which Go would keep for some minutes. The first
+ * collection finds the garbage, and only the second lets its pages go. Both go on if we stop waiting.
+ */
+async function trimHeap(plane: ControlPlane): Promise<void> {
+  const signal = AbortSignal.timeout(200);
+  await Promise.allSettled([
+    collectGarbage(plane, signal),
+    sleep(50).then(() => collectGarbage(plane, signal)),
+  ]);
+}
 
 /**
  * Launches a cluster, unless its folder is in use. It never fails: the resource would try again, and
@@ -65,11 +74,13 @@ export async function giveHeadStart(
     const plane = await launchStore(spec);
     await writeRecord(offerFile(folder), { spec, plane } satisfies Offer);
     const over = new AbortController();
-    askForSchema(plane, over.signal).catch(ignore);
+    askForSchema(plane, over.signal)
+      .then(() => collectGarbage(plane, over.signal))
+      .catch(ignore);
     return () => {
       over.abort();
       const isClaimed = !existsSync(offerFile(folder));
-      return isClaimed ? collectGarbage(plane).catch(ignore) : removeControlPlane(folder);
+      return isClaimed ? trimHeap(plane) : removeControlPlane(folder);
     };
   } catch {
     await removeControlPlane(folder);
