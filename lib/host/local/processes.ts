@@ -26,7 +26,7 @@ const CLIENT_RATE = { "kube-api-qps": 1000, "kube-api-burst": 2000 };
 export const LEAN_HEAP = { GOGC: "20", GODEBUG: "disablethp=1,memprofilerate=0" };
 
 /** The API server makes so much garbage that collecting it early would triple its work. */
-const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "100" };
+const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "75" };
 
 const KWOK_STAGES = [
   "node/fast/node-initialize.yaml",
