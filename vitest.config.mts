@@ -1,5 +1,8 @@
 import { defineConfig } from "vitest/config";
 
+// Tests never download from the tools' makers. Set here, it holds for the global set-ups too.
+process.env.SCALEBED_TOOL_SOURCE = "build";
+
 // Tools come from the cache. Pulumi must neither look for updates nor download a plugin.
 const env = {
   PULUMI_SKIP_UPDATE_CHECK: "true",
