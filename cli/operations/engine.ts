@@ -6,7 +6,7 @@ import { readRecord, writePrivateFile } from "../../lib/host/files";
 import { isInCache } from "../../lib/host/folders";
 import { say } from "../../lib/host/say";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
-import { FAILURE_FILE, type Failure } from "../../stacks/failure";
+import { FAILURE_FILE, type Failure } from "../../components/failure";
 import { ensureConfigFile, NO_SUCH_STACK, pulumiVariables } from "./backend";
 import type { Variables } from "./exports";
 import { explained, tidied } from "./failures";

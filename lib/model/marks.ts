@@ -18,6 +18,8 @@ export const Mark = {
   stack: "scalebed.dev/stack",
   /** Annotation: the exact `project/stack`. */
   owner: "scalebed.dev/owner",
+  /** Annotation: where the stack's state is kept. Objects of format 1 have none. */
+  origin: "scalebed.dev/origin",
   /** Annotation on namespaces: an RFC 3339 time. */
   expiresAt: "scalebed.dev/expires-at",
 } as const;
