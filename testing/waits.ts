@@ -86,12 +86,7 @@ export async function waitForReplicas(
   options: WaitOptions = {},
 ): Promise<void> {
   const client = await connect(options);
-  const { config } = client.connection;
-  const {
-    name,
-    kind = "Deployment",
-    namespace = config.getContextObject(config.currentContext)?.namespace ?? "default",
-  } = workload;
+  const { name, kind = "Deployment", namespace = client.connection.namespace } = workload;
   let live: Workload | undefined;
   const obstacle = async (): Promise<string | undefined> => {
     live = await client.get<Workload>({ apiVersion: "apps/v1", kind, namespace, name });

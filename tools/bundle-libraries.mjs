@@ -5,29 +5,18 @@ import path from "node:path";
 import { build } from "esbuild";
 
 const BUNDLED = {
-  "@kubernetes/client-node/dist/config.js": "kubernetes-config",
   "@peculiar/x509": "x509",
   "@pulumi/pulumi/automation": "pulumi-automation",
   commander: "commander",
   execa: "execa",
+  socks: "socks",
   yaml: "yaml",
   zod: "zod",
 };
 
 const withoutUnusedParts = {
   name: "without-unused-parts",
-  setup({ onResolve, onLoad }) {
-    // The Kubernetes client's generated API classes do not say that they may be dropped.
-    onResolve({ filter: /^\..*\.js$/ }, ({ resolveDir, path: relative }) => {
-      const file = path.join(resolveDir, relative);
-      return file.includes("/client-node/dist/gen/")
-        ? { path: file, sideEffects: false }
-        : undefined;
-    });
-    // It needs undici only for those classes' requests.
-    onLoad({ filter: /\/node_modules\/undici\/index\.js$/ }, () => ({
-      contents: "module.exports = {};",
-    }));
+  setup({ onLoad }) {
     // Only an inline program serialises closures, and that loads the whole TypeScript compiler.
     onLoad({ filter: /\/@pulumi\/pulumi\/runtime\/closure\// }, () => ({ contents: "" }));
   },

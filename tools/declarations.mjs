@@ -11,7 +11,7 @@ const entryPoints = Object.values(exports)
   .map((file) => path.join(root, file));
 
 /** Reading these would take most of the time, and our exports name their types outright. */
-const UNREAD = /\/node_modules\/(@pulumi\/(kubernetes|azure-native)|@kubernetes|undici)\//;
+const UNREAD = /\/node_modules\/(@pulumi\/(kubernetes|azure-native)|undici)\//;
 
 const sourceOf = (declaration) =>
   path.join(root, path.relative(declarationDir, declaration).replace(/\.d\.ts$/, ".ts"));

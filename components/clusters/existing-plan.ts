@@ -109,7 +109,7 @@ export async function planExistingCluster(
       standsOn: [base?.owner, prBase].filter((owner) => owner !== undefined),
     },
     server,
-    context: client.connection.config.getCurrentContext(),
+    context: client.connection.context,
     pools,
     warnings: survey.warnings,
   };

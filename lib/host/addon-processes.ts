@@ -24,12 +24,11 @@ async function accountKubeconfig(
       body: { spec: { expirationSeconds: TEN_YEARS_IN_SECONDS } },
     },
   );
-  const { caData = "" } = client.connection.config.getCurrentCluster() ?? {};
   return renderKubeconfig({
     name: account.name,
     namespace: account.namespace,
     server: client.connection.server,
-    certificateAuthority: Buffer.from(caData, "base64").toString(),
+    certificateAuthority: client.connection.authority?.toString(),
     credentials: { token: status.token },
   });
 }

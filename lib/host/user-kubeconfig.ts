@@ -6,18 +6,17 @@ import { hasCode, InputError, messageOf } from "../model/errors";
 import type { KubeconfigSource } from "../model/existing-cluster";
 import { KUBECONFIG_LIMITS } from "../model/input-limits";
 import { chooseContext, type Placed } from "../model/kubeconfig/contexts";
+import { EXEC_EXTENSION, serverOf } from "../model/kubeconfig/current";
 import {
   parseKubeconfig,
   type ClusterEntry,
   type KubeconfigFile,
   type UserEntry,
 } from "../model/kubeconfig/parse";
+import { parseUser, type User } from "../model/kubeconfig/user";
 import { singleContext } from "../model/kubeconfig/write";
 import { textOf } from "../model/text";
 import { readAtMost } from "./bounded-input";
-
-/** The only extension that changes how a client behaves: exec plugins are given it. */
-const EXEC_EXTENSION = "client.authentication.k8s.io/exec";
 
 /** Undefined when there is no such file. */
 async function readLimited(file: string): Promise<Buffer | undefined> {
@@ -121,33 +120,33 @@ async function withDataInline(
 
 async function inlineCluster(cluster: Placed<ClusterEntry>): Promise<object> {
   const extension = cluster.entry.extensions?.find(({ name }) => name === EXEC_EXTENSION);
-  const server = cluster.entry.server ?? "";
-  if (!/^https?:\/\//.test(server) || !URL.canParse(server)) {
-    throw new InputError(
-      "The context's cluster needs a server such as https://api.example.com:6443.",
-    );
-  }
-  if (server.startsWith("http:") && !cluster.entry["insecure-skip-tls-verify"]) {
-    throw new InputError(
-      `The server ${server} has no TLS, so credentials would travel in the clear. If that is meant, ` +
-        "as with kubectl proxy, set insecure-skip-tls-verify: true on the kubeconfig's cluster.",
-    );
-  }
   const inline = await withDataInline(cluster, ["certificate-authority"]);
-  return { ...inline, extensions: extension && [extension] };
+  return { ...inline, server: serverOf(cluster.entry), extensions: extension && [extension] };
+}
+
+/** As in kubectl, the file comes before a written token, and may be missing if there is one. */
+async function tokenInFile(
+  { token, tokenFile }: User,
+  folder: string,
+): Promise<string | undefined> {
+  if (!tokenFile) return undefined;
+  const content = await (token
+    ? readLimited(path.resolve(folder, tokenFile))
+    : referredFile(tokenFile, folder, "tokenFile"));
+  return content && textOf(content).trim();
 }
 
 async function inlineUser(user: Placed<UserEntry>): Promise<object> {
-  const { tokenFile, exec } = user.entry;
+  const { exec } = user.entry;
+  const token = await tokenInFile(parseUser(user.entry), user.folder);
   const inline = await withDataInline(user, ["client-certificate", "client-key"]);
-  const token = tokenFile && (await referredFile(tokenFile, user.folder, "tokenFile"));
   return {
     ...inline,
     tokenFile: undefined,
     extensions: undefined,
-    ...(token && { token: token.toString().trim() }),
+    ...(token && { token }),
     // A bare name is looked up on PATH, and anything else starts at the kubeconfig's folder.
-    ...(exec?.command.includes("/") && {
+    ...(exec?.command?.includes("/") && {
       exec: { ...exec, command: path.resolve(user.folder, exec.command) },
     }),
   };

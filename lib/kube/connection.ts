@@ -1,40 +1,52 @@
-import http, { type IncomingMessage } from "node:http";
-import https from "node:https";
+import type { IncomingMessage } from "node:http";
 import { text } from "node:stream/consumers";
-import { KubeConfig } from "@kubernetes/client-node/dist/config.js";
-import { messageOf, ScalebedError } from "../model/errors";
+import { setTimeout as sleep } from "node:timers/promises";
+import { currentContext, serverOf } from "../model/kubeconfig/current";
+import { credentialsOf, dataOf } from "./access/credentials";
+import { impersonationHeaders } from "./access/impersonation";
+import type { Credentials } from "./access/renewal";
+import { failureOf, Transport, type Request } from "./access/transport";
 import { KubeError } from "./errors";
 
-export interface RequestOptions {
+const MAX_RETRIES = 10;
+
+export interface RequestOptions extends Pick<Request, "timeoutMs" | "signal"> {
   query?: Record<string, string | undefined>;
   body?: unknown;
   headers?: Record<string, string>;
-  /** How long the server may stay silent. Default 30 s. */
-  timeoutMs?: number;
-  signal?: AbortSignal;
 }
 
-/**
- * Requests to one API server, as plain JSON. The Kubernetes library supplies TLS, proxies and every
- * kind of credential; its generated models are avoided because they drop and rename fields.
- */
+/** Requests to one API server, as plain JSON. It reads a kubeconfig and the environment as kubectl does. */
 export class Connection {
-  /** @internal The library is bundled, so installs have no types for it. */
-  readonly config = new KubeConfig();
+  readonly context: string;
+  /** The context's namespace. */
+  readonly namespace: string;
   readonly server: string;
-  private agent: https.RequestOptions["agent"];
+  /** PEM. Undefined when the kubeconfig names none. */
+  readonly authority?: Buffer;
+  private readonly transport: Transport;
+  private readonly credentials: Credentials;
+  private readonly impersonation: Request["headers"];
 
   /** Takes the text of a kubeconfig. It never falls back to the user's own. */
   constructor(kubeconfig: string) {
-    try {
-      this.config.loadFromString(kubeconfig);
-    } catch {
-      // The parser's message quotes the text, which holds credentials.
-      throw new ScalebedError("The kubeconfig is not valid YAML, or lacks a required field.");
-    }
-    const cluster = this.config.getCurrentCluster();
-    if (!cluster) throw new ScalebedError("The kubeconfig has no current context with a cluster.");
-    this.server = cluster.server.replace(/\/$/, "");
+    const { name, namespace, cluster, user } = currentContext(kubeconfig);
+    this.context = name;
+    this.namespace = namespace;
+    this.server = serverOf(cluster).replace(/\/?([?#].*)?$/, "");
+    this.authority = dataOf(cluster, "certificate-authority");
+    this.transport = new Transport(new URL(this.server), {
+      authority: this.authority,
+      insecure: cluster["insecure-skip-tls-verify"],
+      serverName: cluster["tls-server-name"],
+      proxy: cluster["proxy-url"],
+    });
+    this.impersonation = impersonationHeaders(user);
+    // Credentials never travel in the clear. Such a server, like `kubectl proxy`, adds its own.
+    this.credentials = credentialsOf(this.transport.isSecure ? user : {}, {
+      ...cluster,
+      "certificate-authority-data": this.authority?.toString("base64"),
+    });
   }
 
   async json<T>(method: string, path: string, options?: RequestOptions): Promise<T> {
@@ -59,48 +71,69 @@ export class Connection {
     });
     const status = response.statusCode ?? 0;
     if (status >= 200 && status < 300) return response;
-    const reason = reasonIn(await text(response).catch(() => ""));
+    const said = reasonIn(await text(response).catch(() => ""));
+    const target = URL.parse(response.headers.location ?? "")?.origin;
+    const reason = target ? `it redirects to ${target}, where no credentials are sent` : said;
     throw new KubeError(status, `${method} ${path} failed with ${status}: ${reason}`);
   }
 
   private async send(
     method: string,
     path: string,
-    options: RequestOptions,
+    { query = {}, body, headers, timeoutMs = 30_000, signal }: RequestOptions,
   ): Promise<IncomingMessage> {
-    const url = new URL(this.server + path);
-    for (const [key, value] of Object.entries(options.query ?? {})) {
+    let url = new URL(this.server + path);
+    for (const [key, value] of Object.entries(query)) {
       if (value !== undefined) url.searchParams.set(key, value);
     }
-    const body = options.body === undefined ? undefined : JSON.stringify(options.body);
-    const settings: https.RequestOptions = {
-      method,
-      signal: options.signal,
-      headers: {
-        ...(body !== undefined && {
-          "content-type": "application/json",
-          "content-length": Buffer.byteLength(body),
-        }),
-        ...options.headers,
-      },
-    };
-    await this.config.applyToHTTPSOptions(settings);
-    // The library makes an agent for each request; one that is kept saves a TLS handshake each time.
-    settings.agent = this.agent ??= Object.assign(settings.agent as http.Agent, {
-      keepAlive: true,
-    });
-    const timeoutMs = options.timeoutMs ?? 30_000;
-    return new Promise((resolve, reject) => {
-      const transport = url.protocol === "http:" ? http : https;
-      const request = transport.request(url, { ...settings, timeout: timeoutMs }, resolve);
-      request.on("timeout", () => request.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)));
-      request.on("error", reject).end(body);
-    });
+    const deadline = Date.now() + timeoutMs;
+    for (let retries = 0, isRenewed = false; ; retries++) {
+      const credential = await this.credentials.current();
+      const { authorization, identity } = credential;
+      const response = await this.transport.send(url, {
+        method,
+        body: body === undefined ? undefined : JSON.stringify(body),
+        headers: {
+          ...(body !== undefined && { "content-type": "application/json" }),
+          ...(authorization && { authorization }),
+          ...this.impersonation,
+          ...headers,
+        },
+        identity,
+        timeoutMs,
+        signal,
+      });
+      if (retries === MAX_RETRIES) return response;
+      const [pauseMs, next] = [pauseAskedBy(response), redirectOf(response, method, url)];
+      if (next) url = next;
+      else if (Date.now() + pauseMs < deadline) await sleep(pauseMs, undefined, { signal });
+      else if (response.statusCode === 401 && !isRenewed && this.credentials.discard(credential))
+        isRenewed = true;
+      else return response;
+      response.resume();
+    }
   }
 
-  private unreachable(error: unknown): KubeError {
-    return new KubeError(0, `Cannot reach the cluster at ${this.server}: ${messageOf(error)}`);
+  private unreachable(cause: unknown): KubeError {
+    const message = `Cannot reach the cluster at ${this.server}: ${failureOf(cause)}`;
+    return new KubeError(0, message, { cause });
   }
+}
+
+/** A busy server says when to come back. Infinite when it does not. */
+function pauseAskedBy({ statusCode = 0, headers }: IncomingMessage): number {
+  const seconds = headers["retry-after"] ?? "";
+  const isBusy = statusCode === 429 || statusCode >= 500;
+  return isBusy && /^\d+$/.test(seconds) ? Number(seconds) * 1000 : Infinity;
+}
+
+/** Only within the server, since the credentials go along. */
+function redirectOf(response: IncomingMessage, method: string, from: URL): URL | undefined {
+  const { statusCode = 0, headers } = response;
+  const statuses = method === "GET" ? [301, 302, 303, 307, 308] : [307, 308];
+  if (!statuses.includes(statusCode) || !headers.location) return undefined;
+  const next = URL.parse(headers.location, from.href);
+  return next?.origin === from.origin ? next : undefined;
 }
 
 function reasonIn(body: string): string {

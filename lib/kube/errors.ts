@@ -5,8 +5,9 @@ export class KubeError extends ScalebedError {
   constructor(
     readonly status: number,
     message: string,
+    options?: ErrorOptions,
   ) {
-    super(message);
+    super(message, options);
   }
 
   /** Whether the same request may well succeed later. */

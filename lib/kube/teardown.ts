@@ -1,5 +1,5 @@
 import { dependentsOf } from "../model/dependents";
-import { messageOf, ScalebedError } from "../model/errors";
+import { hasCode, messageOf, ScalebedError } from "../model/errors";
 import type { KubeObject } from "../model/kube-object";
 import { isOwnedBy, Mark, type Owner } from "../model/marks";
 import { NAMESPACE } from "../model/namespace";
@@ -31,7 +31,7 @@ function refuseDependents(dependents: readonly string[]): void {
 
 /** Nothing listens, or the name is gone: the cluster was stopped or deleted. A time-out proves neither. */
 function isGone(error: unknown): boolean {
-  return hasStatus(error, 0) && /\b(ECONNREFUSED|ENOTFOUND)\b/.test(error.message);
+  return hasStatus(error, 0) && hasCode(error.cause, "ECONNREFUSED", "ENOTFOUND");
 }
 
 /** Refuses to destroy a cluster that other stacks live on. A dead one carries none. */

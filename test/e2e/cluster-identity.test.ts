@@ -6,7 +6,9 @@ import https from "node:https";
 import type { AddressInfo } from "node:net";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { dataOf } from "../../lib/kube/access/credentials";
 import { refOf } from "../../lib/kube/client";
+import { currentContext } from "../../lib/model/kubeconfig/current";
 import { singleContext } from "../../lib/model/kubeconfig/write";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
@@ -26,8 +28,9 @@ const door = http.createServer(async (request, response) => {
   const { connection } = behind.client;
   const { method, url } = request;
   if (method !== "GET" && !url!.includes("dryRun=All")) writes.push(`${method} ${url}`);
-  const options: https.RequestOptions = { method, headers: request.headers };
-  await connection.config.applyToHTTPSOptions(options);
+  const { user } = currentContext(behind.kubeconfig);
+  const [cert, key] = [dataOf(user, "client-certificate"), dataOf(user, "client-key")];
+  const options = { method, headers: request.headers, ca: connection.authority, cert, key };
   const onward = https.request(
     connection.server + url,
     { ...options, servername: "localhost" },
@@ -57,10 +60,7 @@ beforeAll(async () => {
   ]);
   await once(door.listen(0, "127.0.0.1"), "listening");
   const server = `http://127.0.0.1:${(door.address() as AddressInfo).port}`;
-  await project.write(
-    "kubeconfig",
-    singleContext("team", { server, "insecure-skip-tls-verify": true }, {}),
-  );
+  await project.write("kubeconfig", singleContext("team", { server }, {}));
   await project.writeStack("direct", {
     cluster: { platform: "existing", kubeconfig: "kubeconfig" },
     keda: { mode: "none" },

@@ -1,4 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
+import { proxyFor } from "../../../lib/kube/access/proxy";
 import { isStanding } from "../../../lib/model/cluster-profile";
 import { linkKubeconfig, linkObjects, type LinkParts } from "../../../lib/model/kueue/link";
 import type { Cluster } from "../../clusters/cluster";
@@ -101,6 +102,6 @@ export class MultiKueueWorker extends pulumi.ComponentResource {
       server: server ?? (fromThisMachine ? undefined : cluster.internalServer),
       fromThisMachine,
     });
-    return parts.apply(linkKubeconfig);
+    return parts.apply((known) => linkKubeconfig(known, proxyFor));
   }
 }

@@ -40,7 +40,7 @@ export async function kueueObstacle(client: KubeClient): Promise<string | undefi
 }
 
 export async function waitForKueue(client: KubeClient): Promise<void> {
-  const goal = `Kueue on ${client.connection.config.getCurrentContext()}`;
+  const goal = `Kueue on ${client.connection.context}`;
   await waitForObjects(client, goal, [CONTROLLER], ROLLOUT_TIMEOUT_MS);
   await waitUntil(goal, () => webhookObstacle(client), { timeoutMs: WEBHOOK_TIMEOUT_MS });
 }

@@ -51,7 +51,7 @@ export function chooseContext(
       `The kubeconfig has no context "${context ?? ""}". It has: ${someOf(names, 20)}.`,
     );
   }
-  const wanted = found.context;
+  const wanted = found.context ?? {};
   const cluster = firstNamed(files, (file) => file.clusters, wanted.cluster);
   const user = firstNamed(files, (file) => file.users, wanted.user);
   const lacking = (what: string, entry?: string | null): InputError =>

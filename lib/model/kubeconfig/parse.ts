@@ -7,15 +7,18 @@ import { KUBECONFIG_LIMITS } from "../input-limits";
 
 const optionalText = z.string().nullish();
 
+/** kubectl reads YAML 1.1, where `yes` and `off` are booleans too. */
+const flag = z.union([z.boolean(), z.stringbool()]).nullish();
+
 /** Other keys are dropped: tools keep timestamps in `extensions`, which would read as changes. */
 const cluster = z.object({
   server: optionalText,
   "certificate-authority": optionalText,
   "certificate-authority-data": optionalText,
-  "insecure-skip-tls-verify": z.boolean().nullish(),
+  "insecure-skip-tls-verify": flag,
   "tls-server-name": optionalText,
   "proxy-url": optionalText,
-  "disable-compression": z.boolean().nullish(),
+  "disable-compression": flag,
   extensions: z.array(z.looseObject({ name: optionalText })).nullish(),
 });
 
@@ -23,19 +26,19 @@ const user = z.looseObject({
   "client-certificate": optionalText,
   "client-key": optionalText,
   tokenFile: optionalText,
-  exec: z.looseObject({ command: z.string() }).nullish(),
+  exec: z.looseObject({ command: optionalText }).nullish(),
 });
 
 /** An unquoted name such as `2024` is a number to YAML. */
 const name = z.union([z.string(), z.number().transform(String)]);
 
+const context = z.object({ cluster: name.nullish(), user: name.nullish() });
+
 const kubeconfig = z.object({
   "current-context": name.nullish().catch(undefined),
   clusters: z.array(z.object({ name, cluster: cluster.nullish() })).nullish(),
   users: z.array(z.object({ name, user: user.nullish() })).nullish(),
-  contexts: z
-    .array(z.object({ name, context: z.object({ cluster: name.nullish(), user: name.nullish() }) }))
-    .nullish(),
+  contexts: z.array(z.object({ name, context: context.nullish() })).nullish(),
 });
 
 export type ClusterEntry = z.output<typeof cluster>;

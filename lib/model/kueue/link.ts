@@ -2,6 +2,7 @@
 import { SECRET } from "../kinds";
 import type { Manifest } from "../kube-object";
 import { currentEntries } from "../kubeconfig/contexts";
+import { serverOf } from "../kubeconfig/current";
 import { singleContext } from "../kubeconfig/write";
 import { RBAC_API, RBAC_GROUP, tokenSecret } from "../rbac/api";
 import { workerRules, type Framework } from "./frameworks";
@@ -65,9 +66,17 @@ export interface LinkParts {
 /**
  * A kubeconfig that Kueue accepts: a token and an inline authority, whatever plugin, file or switch
  * the worker's own has.
+ *
+ * @param proxyFor The proxy that this machine's variables name. Kueue's process does not get them.
  */
-export function linkKubeconfig({ admin, token, server, fromThisMachine }: LinkParts): string {
+export function linkKubeconfig(
+  { admin, token, server, fromThisMachine }: LinkParts,
+  proxyFor?: (server: URL) => URL | undefined,
+): string {
   const entry = currentEntries(admin).cluster;
+  // A kubeconfig has only `socks5`, which leaves names to the proxy too.
+  const proxy = (): string | undefined =>
+    entry["proxy-url"] ?? proxyFor?.(new URL(serverOf(entry)))?.href.replace(/^socks5h/, "socks5");
   const unverified = entry["insecure-skip-tls-verify"] === true;
   const cluster = {
     server: server ?? entry.server,
@@ -76,7 +85,7 @@ export function linkKubeconfig({ admin, token, server, fromThisMachine }: LinkPa
       ? token["ca.crt"]
       : entry["certificate-authority-data"],
     "tls-server-name": entry["tls-server-name"],
-    "proxy-url": fromThisMachine && server === undefined ? entry["proxy-url"] : undefined,
+    "proxy-url": fromThisMachine && server === undefined ? proxy() : undefined,
   };
   return singleContext("worker", cluster, {
     token: Buffer.from(token.token ?? "", "base64").toString(),

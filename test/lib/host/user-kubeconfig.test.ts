@@ -162,9 +162,14 @@ test.each([
     "gone, which does not exist",
   ],
   [
-    "plain HTTP",
-    YAML.stringify(config(["ci"], { cluster: { server: "http://ci.invalid" } })),
-    "has no TLS",
+    "a provider that kubectl has dropped",
+    YAML.stringify(config(["ci"], { user: { "auth-provider": { name: "gcp" } } })),
+    "Use an exec plugin",
+  ],
+  [
+    "a plugin with no command",
+    YAML.stringify(config(["ci"], { user: { exec: { apiVersion: "hunter2" } } })),
+    "exec.command is missing",
   ],
   ["too many bytes", "#".repeat(4 * 2 ** 20 + 1), "larger than the limit of 4 MiB"],
   ["deep nesting", "[".repeat(1_000_000), "nests deeper than 64"],

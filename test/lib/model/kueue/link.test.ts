@@ -5,14 +5,14 @@ import { linkKubeconfig } from "../../../../lib/model/kueue/link";
 const token = { token: btoa("the-token"), "ca.crt": "Y2x1c3Rlcg==" };
 const exec = { apiVersion: "client.authentication.k8s.io/v1", command: "kubelogin" };
 
-function link(cluster: object, parts: object = {}) {
+function link(cluster: object, parts: object = {}, proxyFor?: () => URL) {
   const admin = singleContext(
     "theirs",
     { server: "https://api.example.com", ...cluster },
     { exec },
   );
   const { clusters, users } = JSON.parse(
-    linkKubeconfig({ admin, token, fromThisMachine: false, ...parts }),
+    linkKubeconfig({ admin, token, fromThisMachine: false, ...parts }, proxyFor),
   );
   return { cluster: clusters[0].cluster, user: users[0].user };
 }
@@ -35,4 +35,10 @@ test("this machine's proxy is only for a manager on this machine", () => {
   const proxied = { "proxy-url": "socks5://127.0.0.1:1080" };
   expect(link(proxied).cluster).not.toHaveProperty("proxy-url");
   expect(link(proxied, { fromThisMachine: true }).cluster).toMatchObject(proxied);
+});
+
+test("the proxy that the environment names is written down for such a manager", () => {
+  const proxyFor = () => new URL("http://127.0.0.1:3128");
+  expect(link({}, {}, proxyFor).cluster).not.toHaveProperty("proxy-url");
+  expect(link({}, { fromThisMachine: true }, proxyFor).cluster["proxy-url"]).toBe(proxyFor().href);
 });
