@@ -1,4 +1,5 @@
 import { KubeClient } from "../../lib/kube/client";
+import { grantsQueueAccess } from "../../lib/kube/kueue/tenant-access";
 import { refuseForeignObjects } from "../../lib/kube/ownership";
 import { waitUntil } from "../../lib/kube/wait";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
@@ -97,10 +98,11 @@ export async function planTenant(profile: ClusterProfile, args: TenantArgs): Pro
     const objects = [...namespaceObjects(layout), ...clusterScopedObjects(layout)];
     await refuseForeignObjects(client, objects, currentOwner());
   }
-  const [live = new Map<string, undefined>(), secrets, charts] = await Promise.all([
+  const [live = new Map<string, undefined>(), secrets, charts, queueAccess] = await Promise.all([
     client && settledNamespaces(client, layout),
     planSecrets(args.secrets ?? {}, client),
     planCharts(profile, layout, args),
+    grantsQueueAccess(args.kinds ?? [], client),
   ]);
   refuseOtherTenants(live.values(), name);
 
@@ -111,5 +113,5 @@ export async function planTenant(profile: ClusterProfile, args: TenantArgs): Pro
   const incarnations = new Map(
     [...live].map(([key, namespace]) => [key, incarnationOf(namespace)]),
   );
-  return { ...layout, incarnations, secrets, charts, warnings };
+  return { ...layout, queueAccess, incarnations, secrets, charts, warnings };
 }

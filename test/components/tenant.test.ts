@@ -6,6 +6,7 @@ import { Tenant, type TenantArgs } from "../../components/tenant";
 import { KubeClient, refOf } from "../../lib/kube/client";
 import { CheckFailedError } from "../../lib/model/errors";
 import { kubeconfigWithToken } from "../../lib/model/kubeconfig/token";
+import { KUEUE_API } from "../../lib/model/kueue/settings";
 import { withMarks } from "../../lib/model/marks";
 import { resolvePools } from "../../lib/model/pools";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
@@ -161,6 +162,36 @@ describe("a tenant's kubeconfig", () => {
       labelSelector: "scalebed.dev/format",
     });
     expect(roles).toHaveLength(3);
+  });
+
+  test("reads its own queues and Workloads where the stack adds Kueue, or finds it", async () => {
+    const queues = "localqueues.kueue.x-k8s.io";
+    const workloads = "workloads.kueue.x-k8s.io";
+    const kinds = [{ apiVersion: KUEUE_API, kind: "LocalQueue", namespaced: true }];
+    const added = await bringUp({ name: "batch", pr: 7, kinds });
+    await eventually("the role", () => may(added, "list", queues, "batch-pr-7"));
+
+    expect(await may(added, "watch", workloads, "batch-pr-7")).toBe(true);
+    expect(await may(added, "list", workloads, "e2e-pr-1")).toBe(false);
+    expect(await may(added, "list", workloads)).toBe(false);
+    expect(await may(added, "create", queues, "batch-pr-7")).toBe(false);
+    expect(await may(added, "patch", workloads, "batch-pr-7")).toBe(false);
+
+    const finds = async () => (await plan({ name: "batch", pr: 8 })).queueAccess;
+    expect(await finds()).toBe(false);
+    const schema = { openAPIV3Schema: { type: "object" } };
+    await client.create({
+      apiVersion: "apiextensions.k8s.io/v1",
+      kind: "CustomResourceDefinition",
+      metadata: { name: queues },
+      spec: {
+        group: "kueue.x-k8s.io",
+        scope: "Namespaced",
+        names: { kind: "LocalQueue", plural: "localqueues" },
+        versions: [{ name: "v1beta2", served: true, storage: true, schema }],
+      },
+    });
+    await eventually("Kueue's API", finds);
   });
 
   test("reaches everything when asked, and a role goes only to its subjects", async () => {

@@ -1,6 +1,7 @@
 // The Kubernetes objects of a tenant, as plain data.
 import { GPU_FAMILIES } from "../gpus";
 import type { Manifest } from "../kube-object";
+import { KUEUE_GROUP } from "../kueue/settings";
 import { NAMESPACE } from "../namespace";
 import { RBAC_API, RBAC_GROUP, tokenSecret, type PolicyRule } from "../rbac/api";
 import { uniqueRbacName } from "../rbac/names";
@@ -12,7 +13,8 @@ const TENANT_ACCOUNT = "scalebed-tenant";
 export const TOKEN_SECRET = "scalebed-tenant-token";
 const GPU_QUOTA = "scalebed-gpus";
 
-const WRITE = ["get", "list", "watch", "create", "update", "patch", "delete", "deletecollection"];
+const READ = ["get", "list", "watch"];
+const WRITE = [...READ, "create", "update", "patch", "delete", "deletecollection"];
 
 /** Kubernetes' `admin` role lacks these, unless KEDA's chart was told to add them. */
 const KEDA_RULES: PolicyRule[] = [
@@ -22,7 +24,21 @@ const KEDA_RULES: PolicyRule[] = [
     verbs: WRITE,
   },
   { apiGroups: ["eventing.keda.sh"], resources: ["cloudeventsources"], verbs: WRITE },
-  { apiGroups: ["external.metrics.k8s.io"], resources: ["*"], verbs: ["get", "list", "watch"] },
+  { apiGroups: ["external.metrics.k8s.io"], resources: ["*"], verbs: READ },
+];
+
+/** To read only: who may write a LocalQueue or a Workload may take any ClusterQueue's quota. */
+export const KUEUE_RULES: PolicyRule[] = [
+  {
+    apiGroups: [KUEUE_GROUP],
+    resources: ["localqueues", "localqueues/status", "workloads", "workloads/status"],
+    verbs: READ,
+  },
+  {
+    apiGroups: [`visibility.${KUEUE_GROUP}`],
+    resources: ["localqueues/pendingworkloads"],
+    verbs: READ,
+  },
 ];
 
 const OPENSHIFT_LABELS = { "openshift.io/user-monitoring": "true" };
@@ -42,6 +58,8 @@ export interface TenantLayout {
   spec: TenantSpec;
   namespaces: TenantNamespaces;
   openShift?: boolean;
+  /** It may read its LocalQueues and Workloads. */
+  queueAccess?: boolean;
 }
 
 export function namespaceObjects({ name, spec, namespaces, openShift }: TenantLayout): Manifest[] {
@@ -103,8 +121,14 @@ export function tokenObject({ namespaces }: TenantLayout): Manifest {
 }
 
 /** Its account and rights. `admin` can change neither a quota nor its namespace, nor grant what it lacks. */
-export function accessObjects({ spec, namespaces, openShift }: TenantLayout): Manifest[] {
-  const rules = [...KEDA_RULES, ...(openShift ? OPENSHIFT_RULES : []), ...(spec.rules ?? [])];
+export function accessObjects(layout: TenantLayout): Manifest[] {
+  const { spec, namespaces, openShift, queueAccess } = layout;
+  const rules = [
+    ...KEDA_RULES,
+    ...(queueAccess ? KUEUE_RULES : []),
+    ...(openShift ? OPENSHIFT_RULES : []),
+    ...(spec.rules ?? []),
+  ];
   const rights = Object.values(namespaces.byKey).flatMap((namespace) => {
     const role = { name: TENANT_ACCOUNT, namespace };
     const admin = { name: `${TENANT_ACCOUNT}-admin`, namespace };
