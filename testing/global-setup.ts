@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import path from "node:path";
 import type { SessionOptions } from "../cli/operations/session";
 import { packageRoot } from "../lib/host/folders";
+import { ENDED_HOLD } from "../lib/host/holders";
 
 export interface StackSetupOptions extends Pick<
   SessionOptions,
@@ -13,8 +14,8 @@ export interface StackSetupOptions extends Pick<
 
 /**
  * A vitest global set-up that does what `scalebed run` does: the stack is up before the first test,
- * its variables are in `process.env`, and it is taken down after the last. When a test has
- * failed, a diagnosis is written first.
+ * its variables are in `process.env`, no other command may change it meanwhile, and it is taken down
+ * after the last. When a test has failed, a diagnosis is written first.
  *
  * ```ts
  * // global-setup.ts, named by `test.globalSetup` in vitest's configuration
@@ -29,12 +30,14 @@ export function withStack(
     // Test files import this module for its waits, and need none of this.
     const { beginSession } = await import("../cli/operations/session");
     const stack = await (await import("../cli/operations/stack")).openStack(name, options);
+    const { variables, hold, end } = await beginSession(stack, options);
     // At a signal vitest exits without tearing down, and an exit handler cannot await.
     const downAtExit = (): void => {
       const launcher = path.join(packageRoot(), "bin", "scalebed");
-      if (!options.keep) spawnSync(launcher, ["down", stack.name], { stdio: "inherit" });
+      if (options.keep || hold.lost.aborted) return;
+      const env = { ...process.env, [ENDED_HOLD]: hold.holder.id };
+      spawnSync(launcher, ["down", stack.name], { stdio: "inherit", env });
     };
-    const { variables, end } = await beginSession(stack, options);
     process.once("exit", downAtExit);
     for (const [key, value] of Object.entries(variables)) {
       if (value === undefined) Reflect.deleteProperty(process.env, key);

@@ -14,7 +14,7 @@ import {
 } from "./engine";
 import { removeGeneratedFile } from "./generated-files";
 import { pastHalfReplaced } from "./half-replaced";
-import { exclusively } from "./locks";
+import { changing } from "./hold";
 import { findHalfMade, removeHalfMade, type HalfMade } from "./pending";
 import type { Stack } from "./stack";
 
@@ -91,5 +91,5 @@ export async function destroyAndRemove(stack: Stack, options: EngineOptions): Pr
 
 /** Destroys the stack and removes it. It needs no stack file, and is safe to repeat. */
 export async function down(stack: Stack, options: EngineOptions = {}): Promise<DownResult> {
-  return exclusively(stack, "down", () => destroyAndRemove(stack, options));
+  return changing(stack, "down", options, () => destroyAndRemove(stack, options));
 }

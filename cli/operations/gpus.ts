@@ -1,12 +1,24 @@
 import { readFile } from "node:fs/promises";
 import type { HandedOver } from "../../lib/host/hand-over";
+import { originOf } from "../../lib/host/origin";
 import { say } from "../../lib/host/say";
 import { KubeClient } from "../../lib/kube/client";
 import { releaseGpus, resumeGpuUsers } from "../../lib/kube/gpu-release";
+import { isOwnedBy, Mark } from "../../lib/model/marks";
 import { NAMESPACE } from "../../lib/model/namespace";
+import type { Stack } from "./stack";
+
+/** A namespace may have passed to a namesake from another backend, or to someone else. */
+async function isStillOurs(stack: Stack, client: KubeClient, name: string): Promise<boolean> {
+  const live = await client.get({ ...NAMESPACE, name });
+  if (!live || !isOwnedBy(live, { project: stack.project.name, stack: stack.name })) return false;
+  const ours = originOf(stack.project.backendVariables.PULUMI_BACKEND_URL ?? "");
+  return (live.metadata.annotations?.[Mark.origin] ?? ours) === ours;
+}
 
 /** Runs `work` on each namespace that is the stack's: on a cluster of its own, all but the platform's. */
 async function inEachNamespace(
+  stack: Stack,
   { outputs, suite }: HandedOver,
   work: (client: KubeClient, namespace: string) => Promise<void>,
 ): Promise<void> {
@@ -17,15 +29,19 @@ async function inEachNamespace(
           .map(({ metadata }) => metadata.name)
           .filter((name) => !/^(kube|openshift)-/.test(name))
       : Object.values(outputs.tenants).flatMap((tenant) => Object.values(tenant.namespaces));
-  await Promise.all(namespaces.map((namespace) => work(client, namespace)));
+  const visit = async (name: string): Promise<void> => {
+    if (suite.standing === false || (await isStillOurs(stack, client, name)))
+      await work(client, name);
+  };
+  await Promise.all(namespaces.map(visit));
 }
 
-export async function releaseStackGpus(handedOver: HandedOver): Promise<void> {
-  await inEachNamespace(handedOver, async (client, namespace) => {
+export async function releaseStackGpus(stack: Stack, handedOver: HandedOver): Promise<void> {
+  await inEachNamespace(stack, handedOver, async (client, namespace) => {
     for (const stopped of await releaseGpus(client, namespace)) say(`  stopped ${stopped}`);
   });
 }
 
-export async function resumeStackGpus(handedOver: HandedOver): Promise<void> {
-  await inEachNamespace(handedOver, resumeGpuUsers);
+export async function resumeStackGpus(stack: Stack, handedOver: HandedOver): Promise<void> {
+  await inEachNamespace(stack, handedOver, resumeGpuUsers);
 }

@@ -1,6 +1,7 @@
 import pMap from "p-map";
-import { messageOf } from "../../lib/model/errors";
+import { InputError, messageOf } from "../../lib/model/errors";
 import { exportState, stackNames } from "./backend";
+import { actionUnderWay } from "./locks";
 import type { Project } from "./project";
 import { Stack } from "./stack";
 import { expiryOf, isEmpty, managedResource, outputsOf, rootOf } from "./state";
@@ -18,15 +19,30 @@ export interface StackSummary {
   error?: string;
 }
 
+const CHANGES = ["up", "down", "sweep"];
+
+/** A stack on this machine saves its state only when its first `up` ends, or its `down`. */
+async function isHalfMade(stack: Stack): Promise<boolean> {
+  const record = await stack.record().catch((error: unknown) => {
+    // The folder is that of a namesake on another backend.
+    if (!(error instanceof InputError)) throw error;
+  });
+  return record?.unfinished === true && !record.emptied;
+}
+
 /** Undefined when the stack has gone since it was listed. */
 async function summarise(project: Project, name: string): Promise<StackSummary | undefined> {
   try {
-    const state = await exportState(new Stack(project, name));
+    const stack = new Stack(project, name);
+    const [action = "", halfMade] = await Promise.all([actionUnderWay(stack), isHalfMade(stack)]);
+    // Another command may remove the stack between Pulumi's finding it and reading it.
+    const state = await exportState(stack).catch(() => exportState(stack));
     if (!state) return undefined;
-    if (isEmpty(state)) return { name, status: "empty" };
+    const isChanging = CHANGES.includes(action);
+    if (isEmpty(state)) return { name, status: isChanging || halfMade ? "partial" : "empty" };
     return {
       name,
-      status: managedResource(state, "HandOver") ? "up" : "partial",
+      status: managedResource(state, "HandOver") && !isChanging ? "up" : "partial",
       platform: outputsOf(state).platform,
       createdAt: rootOf(state)?.created,
       expiresAt: expiryOf(state),

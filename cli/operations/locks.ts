@@ -1,5 +1,6 @@
 import { rm } from "node:fs/promises";
 import path from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { readRecord, removeDrafts, writeRecord } from "../../lib/host/files";
 import { withLock } from "../../lib/host/lock";
 import { identify, isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
@@ -13,12 +14,50 @@ import { describeHolder, fateOf, holdersIn } from "./lock-holders";
 import { inFamily, newFamily } from "./run-mark";
 import type { Stack } from "./stack";
 
-export class StackBusyError extends ScalebedError {}
+export class StackBusyError extends ScalebedError {
+  /** @param action What the live holder does, such as `up`. Left out when it may be dead. */
+  constructor(
+    message: string,
+    readonly action?: string,
+  ) {
+    super(message);
+  }
+}
 
 interface Run extends ProcessIdentity {
   action: string;
   since: string;
   family?: Family;
+}
+
+const runFile = ({ project, name }: Stack): string =>
+  path.join(project.home, "runs", `${name}.json`);
+
+/** What a live command from this home is doing to the stack, such as `up`. */
+export async function actionUnderWay(stack: Stack): Promise<string | undefined> {
+  const run = await readRecord<Run>(runFile(stack));
+  return run && isAlive(run) ? run.action : undefined;
+}
+
+/**
+ * Tries again for as long as a live command has the stack, or until the signal aborts.
+ *
+ * @param only Waits for no other command than this.
+ */
+export async function untilFree<T>(
+  attempt: () => Promise<T>,
+  { signal, onProgress = say, only }: EngineOptions & { only?: string },
+): Promise<T> {
+  for (let isFirst = true; ; isFirst = false) {
+    try {
+      return await attempt();
+    } catch (error) {
+      const action = error instanceof StackBusyError ? error.action : undefined;
+      if (action === undefined || action !== (only ?? action) || signal?.aborted) throw error;
+      if (isFirst) onProgress(`Waiting for another ${action} of the stack to end`);
+    }
+    await sleep(500);
+  }
 }
 
 /**
@@ -31,13 +70,14 @@ export async function exclusively<T>(
   action: string,
   work: () => Promise<T>,
 ): Promise<T> {
-  const file = path.join(stack.project.home, "runs", `${stack.name}.json`);
+  const file = runFile(stack);
   const family = newFamily();
   await withLock(file, async () => {
     const other = await readRecord<Run>(file);
     if (other && isAlive(other)) {
       throw new StackBusyError(
         `The stack ${stack.name} is busy: "scalebed ${other.action}" (pid ${other.pid}) has been at work on it since ${other.since}. Try again when that ends.`,
+        other.action,
       );
     }
     if (other?.family) await endStrays(other.family);
@@ -72,6 +112,7 @@ export async function clearDeadLocks(
   if (running) {
     throw new StackBusyError(
       `The stack ${stack.name} is locked by a run that is still at work: ${describeHolder(running)}. Try again when that ends.`,
+      "pulumi",
     );
   }
   const who = holders.map(describeHolder).join(" and ") || "another update";

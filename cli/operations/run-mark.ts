@@ -18,7 +18,7 @@ export function inFamily<T>(family: Family, work: () => Promise<T>): Promise<T> 
   return current.run(family, work);
 }
 
-export function markVariables(): Variables {
-  const [name, value] = current.getStore()?.mark.split("=") ?? [];
+export function markVariables(family = current.getStore()): Variables {
+  const [name, value] = family?.mark.split("=") ?? [];
   return name === undefined ? {} : { [name]: value };
 }

@@ -6,10 +6,12 @@ import type { Finding } from "../../lib/model/diagnosis/report";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
 import { defineStack } from "./definition";
 import { Recording } from "./diagnose/recording";
-import { down } from "./down";
+import { destroyAndRemove } from "./down";
 import type { Variables } from "./exports";
 import { handOverOf } from "./hand-over";
-import { StackBusyError } from "./locks";
+import { Hold, StackLostError, type Settled } from "./hold";
+import { exclusively, StackBusyError, untilFree } from "./locks";
+import { describeRemains } from "./remains";
 import type { Stack } from "./stack";
 import type { SuiteOptions } from "./suite";
 import { up, type UpOptions } from "./up";
@@ -22,11 +24,15 @@ export interface SessionOptions extends Omit<UpOptions, "temporary">, SuiteOptio
   keepOnFailure?: boolean;
   /** Where a failure's diagnosis goes, such as `"artifacts/e2e"`. Default: `.scalebed/diagnostics/STACK`. */
   diagnostics?: string;
+  /** Called when the stack begins to be taken down. */
+  onTeardown?: () => void;
 }
 
 export interface Session {
   /** The suite's. */
   variables: Variables;
+  /** No other command may change the stack until `end`, except those that the suite starts. */
+  hold: Hold;
   /**
    * Writes a diagnosis unless the suite passed, and then takes the stack down unless it is kept.
    *
@@ -38,18 +44,44 @@ export interface Session {
 /** An interrupted run is not a failure: nobody is coming to look at it. */
 export type Outcome = "passed" | "failed" | "interrupted";
 
+/** How long a teardown waits for another command on the stack. */
+const PATIENCE_MS = 600_000;
+
 async function keepForDebugging(stack: Stack): Promise<void> {
   const handedOver = await handOverOf(stack);
-  if (handedOver) await (await import("./gpus")).releaseStackGpus(handedOver);
+  if (handedOver) await (await import("./gpus")).releaseStackGpus(stack, handedOver);
   const gpus = handedOver ? ", with its GPUs released" : "";
   say(`${stack.name} stays for debugging${gpus}. Remove it with: scalebed down ${stack.name}`);
 }
 
-/** Takes the stack down, unless the options keep it. */
-async function leaveStack(stack: Stack, outcome: Outcome, options: SessionOptions): Promise<void> {
+async function tearDown(stack: Stack, hold: Hold, options: SessionOptions): Promise<void> {
+  const { unlock, onProgress } = options;
+  hold.isEnding = true;
+  options.onTeardown?.();
+  // A command that the suite started may still be at work, or one that only reads.
+  const attempt = (): Promise<unknown> =>
+    exclusively(stack, "down", () =>
+      destroyAndRemove(stack, { unlock, onProgress, signal: hold.lost }),
+    );
+  const signal = AbortSignal.timeout(PATIENCE_MS);
+  await untilFree(attempt, { onProgress, signal }).catch(async (error: unknown) => {
+    if (hold.lost.aborted) throw new StackLostError(stack);
+    throw new ScalebedError(`${messageOf(error)}\n${await describeRemains(stack)}`);
+  });
+}
+
+/** Takes the stack down, unless the options keep it. Says whether it is gone. */
+async function leaveStack(
+  stack: Stack,
+  hold: Hold,
+  outcome: Outcome,
+  options: SessionOptions,
+): Promise<boolean> {
+  await hold.confirm();
   if (options.keep) say(`${stack.name} stays up. Remove it with: scalebed down ${stack.name}`);
   else if (options.keepOnFailure && outcome === "failed") await keepForDebugging(stack);
-  else await down(stack, { unlock: options.unlock, onProgress: options.onProgress });
+  else await tearDown(stack, hold, options);
+  return hold.isEnding;
 }
 
 /** A stack that an earlier failure kept has its GPU workloads stopped. */
@@ -57,7 +89,7 @@ async function resumeIfKept(stack: Stack): Promise<void> {
   const handedOver = await handOverOf(stack);
   if (!handedOver) return;
   const { KubeError } = await import("../../lib/kube/errors");
-  await (await import("./gpus")).resumeStackGpus(handedOver).catch((error: unknown) => {
+  await (await import("./gpus")).resumeStackGpus(stack, handedOver).catch((error: unknown) => {
     // `up` makes a dead cluster anew, or says why it cannot.
     if (!(error instanceof KubeError)) throw error;
   });
@@ -81,35 +113,51 @@ function upFailure(error: unknown): Finding {
   };
 }
 
-/** Brings the stack up, and starts to record it. When `up` fails, it ends the session itself. */
+/** Holds the stack, brings it up, and starts to record it. When `up` fails, it ends the session itself. */
 export async function beginSession(stack: Stack, options: SessionOptions): Promise<Session> {
   const { signal, tenant } = options;
-  checkTenant(stack, tenant, (await defineStack(stack, options)).spec.tenants);
+  const { spec } = await defineStack(stack, options);
+  checkTenant(stack, tenant, spec.tenants);
   const folder = await DiagnosisFolder.choose(stack.name, options.diagnostics);
   const recording = new Recording(stack, folder, tenant);
+  const hold = await Hold.take(stack, "run", { ...options, spec });
   const end: Session["end"] = async (outcome, what) => {
-    if (outcome === "passed") recording.discard();
-    else await recording.save({ what, signal });
-    await leaveStack(stack, outcome, options);
+    try {
+      // What a successor has on the cluster is not ours to diagnose.
+      if (outcome === "passed" || hold.lost.aborted) recording.discard();
+      else await recording.save({ what, signal });
+      await leaveStack(stack, hold, outcome, options);
+    } finally {
+      await hold.release("all");
+    }
   };
-  await resumeIfKept(stack);
+  let settled: Settled = "none";
+  let hasBegun = false;
   try {
-    await up(stack, { ...options, temporary: !options.keep && !options.keepOnFailure });
+    await resumeIfKept(stack);
+    hasBegun = true;
+    const temporary = !options.keep && !options.keepOnFailure;
+    await up(stack, { ...options, temporary, signal: hold.orLost(signal) });
+    settled = "all";
+    await hold.followCluster();
     const { variables } = await stackExports(stack, options);
     await recording.start();
-    return { variables, end };
+    return { variables, hold, end };
   } catch (error) {
-    if (leftStackAlone(error)) throw error;
-    if (!signal?.aborted)
-      await recording.save({ what: "up failed", findings: [upFailure(error)], signal });
-    // The log that the message names goes with the stack.
-    if (error instanceof ScalebedError && existsSync(folder.pulumiLog))
-      error.message = error.message.replace(stack.logFile, () => folder.pulumiLog);
-    await leaveStack(stack, signal?.aborted ? "interrupted" : "failed", options).catch(
-      (second: unknown) => {
+    if (hold.lost.aborted) throw await hold.release(settled).then(() => new StackLostError(stack));
+    if (hasBegun && !leftStackAlone(error)) {
+      if (!signal?.aborted)
+        await recording.save({ what: "up failed", findings: [upFailure(error)], signal });
+      // The log that the message names goes with the stack.
+      if (error instanceof ScalebedError && existsSync(folder.pulumiLog))
+        error.message = error.message.replace(stack.logFile, () => folder.pulumiLog);
+      const outcome = signal?.aborted ? "interrupted" : "failed";
+      const isGone = await leaveStack(stack, hold, outcome, options).catch((second: unknown) => {
         say(`error: ${messageOf(second)}`);
-      },
-    );
+      });
+      if (isGone && settled === "none") settled = "own";
+    }
+    await hold.release(settled);
     throw error;
   }
 }

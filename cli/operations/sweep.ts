@@ -5,11 +5,12 @@ import { isExpired } from "../../lib/model/expiry";
 import { exportState } from "./backend";
 import { destroyAndRemove } from "./down";
 import type { EngineOptions } from "./engine";
+import { changing, liveHolderOf } from "./hold";
 import { CONCURRENCY, listStacks, type StackSummary } from "./list";
-import { exclusively } from "./locks";
+import { StackBusyError, untilFree } from "./locks";
 import type { Project } from "./project";
 import { Stack } from "./stack";
-import { expiryOf } from "./state";
+import { expiryOf, isEmpty } from "./state";
 import type { ClusterSweep } from "./sweep-cluster";
 
 export interface SweepOptions extends EngineOptions {
@@ -32,18 +33,27 @@ async function sweepStack(
     outcome,
     reason,
   });
-  if (options.dryRun) return result("would remove");
+  const held = (action: string): Swept => result("kept", `a live ${action} holds it`);
   const stack = new Stack(project, name);
+  if (options.dryRun) {
+    const holder = await liveHolderOf(stack);
+    return holder ? held(holder.action) : result("would remove");
+  }
+  const remove = async (): Promise<Swept> => {
+    // Sweeping the stacks before it may have taken long enough for a new push to renew this one.
+    const state = await exportState(stack);
+    if (!isEmpty(state) && !isExpired(expiryOf(state), Date.now()))
+      return result("kept", "it was renewed");
+    await destroyAndRemove(stack, options);
+    return state ? result("removed") : result("removed", "another command removed it first");
+  };
   try {
-    return await exclusively(stack, "sweep", async () => {
-      // Sweeping the stacks before it may have taken long enough for a new push to renew this one.
-      const state = await exportState(stack);
-      if (state && !isExpired(expiryOf(state), Date.now())) return result("kept", "it was renewed");
-      await destroyAndRemove(stack, options);
-      return result("removed");
-    });
+    // What depends on this stack's going must wait for another sweep that is at work on it.
+    const attempt = (): Promise<Swept> => changing(stack, "sweep", options, remove);
+    return await untilFree(attempt, { ...options, only: "sweep" });
   } catch (error) {
-    return result("failed", messageOf(error));
+    const action = error instanceof StackBusyError ? error.action : undefined;
+    return action === undefined ? result("failed", messageOf(error)) : held(action);
   }
 }
 
@@ -58,14 +68,26 @@ async function sweepStacks(
     .sort((a, b) => Date.parse(b.createdAt ?? "") - Date.parse(a.createdAt ?? ""));
   const isPullRequest = ({ name }: StackSummary): boolean => !!new Stack(project, name).pullRequest;
   const sweepOne = (summary: StackSummary): Promise<Swept> => sweepStack(project, summary, options);
+  const pullRequests = await pMap(expired.filter(isPullRequest), sweepOne, {
+    concurrency: CONCURRENCY,
+  });
+  const sweepBase = async (summary: StackSummary): Promise<Swept> => {
+    const { name } = summary;
+    const user = pullRequests.find(
+      (each) => each.outcome === "kept" && new Stack(project, each.name).pullRequest?.base === name,
+    );
+    return user
+      ? { kind: "stack", name, outcome: "kept", reason: `${user.name} stays` }
+      : sweepOne(summary);
+  };
   return [
     ...stacks.flatMap(({ name, error }): Swept[] =>
       error === undefined ? [] : [{ kind: "stack", name, outcome: "failed", reason: error }],
     ),
-    ...(await pMap(expired.filter(isPullRequest), sweepOne, { concurrency: CONCURRENCY })),
+    ...pullRequests,
     ...(await pMap(
       expired.filter((each) => !isPullRequest(each)),
-      sweepOne,
+      sweepBase,
       { concurrency: 1 },
     )),
   ];

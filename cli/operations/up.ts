@@ -25,6 +25,7 @@ import type { Variables } from "./exports";
 import { pastHalfReplaced } from "./half-replaced";
 import { handOverOf } from "./hand-over";
 import { createWithHeadStart } from "./head-start";
+import { changing } from "./hold";
 import { unlessInterrupted } from "./interruption";
 import { exclusively } from "./locks";
 import { findAftermath, settlePendingOperations, type Aftermath } from "./pending";
@@ -135,7 +136,7 @@ export async function up(stack: Stack, options: UpOptions = {}): Promise<Changes
   const { onProgress = say } = options;
   const definition = await prepare(stack, options);
   const refresh = needsRefresh(definition);
-  return exclusively(stack, "up", async () => {
+  return changing(stack, "up", { ...options, spec: definition.spec }, async () => {
     onProgress(`Bringing up ${stack.name}`);
     const exists = await seemsToExist(stack);
     let aftermath: Aftermath | undefined;

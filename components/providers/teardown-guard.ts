@@ -13,13 +13,16 @@ export const lifecycle: Lifecycle<TeardownGuardSpec> = {
   create: () => Promise.resolve({}),
 
   async delete({ kubeconfig, owner, identity, onThisMachine }) {
+    const { isDeadLocalCluster } = await import("../../lib/host/local/dead-cluster");
+    if (onThisMachine && (await isDeadLocalCluster(owner.stack, kubeconfig))) return;
+    const { fateOfHolder: fateOf } = await import("../../lib/host/holders");
     const { KubeClient } = await import("../../lib/kube/client");
     const { clearToDestroyCluster, clearToLeaveCluster, IGNORE_DEPENDENTS } =
       await import("../../lib/kube/teardown");
     const client = new KubeClient(kubeconfig);
     const ignoreDependents = /^(true|1)$/i.test(process.env[IGNORE_DEPENDENTS] ?? "");
     await (identity === undefined
-      ? clearToDestroyCluster(client, { owner, ignoreDependents, onThisMachine })
-      : clearToLeaveCluster(client, { owner, ignoreDependents, identity }));
+      ? clearToDestroyCluster(client, { owner, ignoreDependents, fateOf, onThisMachine })
+      : clearToLeaveCluster(client, { owner, ignoreDependents, fateOf, identity }));
   },
 };

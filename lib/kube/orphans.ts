@@ -1,12 +1,20 @@
 import pMap from "p-map";
 import { messageOf, ScalebedError } from "../model/errors";
 import { describeObject, type KubeObject } from "../model/kube-object";
-import { Mark } from "../model/marks";
+import { Mark, ownerOf } from "../model/marks";
 import { NAMESPACE } from "../model/namespace";
-import { expiredNamespaces, orphanedObjects, type Orphan, type SweepScope } from "../model/orphans";
+import {
+  expiredNamespaces,
+  orphanedLeases,
+  orphanedObjects,
+  type Orphan,
+  type SweepScope,
+} from "../model/orphans";
 import { RBAC_API } from "../model/rbac/api";
+import { isRenewed, isRunLease, RUN_LEASES, type RunLease } from "../model/run-lease";
 import { refOf, type KubeClient, type ListQuery } from "./client";
 import { hasStatus } from "./errors";
+import { serverTime } from "./run-lease";
 
 export const rbac = (kind: string): ListQuery => ({
   apiVersion: RBAC_API,
@@ -42,18 +50,41 @@ export async function listNamespaces(client: KubeClient): Promise<KubeObject[]> 
   );
 }
 
-/** Our expired namespaces, and our ClusterRoles and bindings that have outlived their stack. */
-export async function findOrphans(client: KubeClient, scope: SweepScope): Promise<Orphan[]> {
+/** Credentials that may not list leases still sweep the rest. */
+async function listRunLeases(client: KubeClient): Promise<RunLease[]> {
+  const leases = await client
+    .list<RunLease>({ ...RUN_LEASES, labelSelector: Mark.format })
+    .catch((error: unknown) => {
+      if (hasStatus(error, 403)) return [];
+      throw error;
+    });
+  return leases.filter(isRunLease);
+}
+
+/** Our expired namespaces, and our ClusterRoles, bindings and leases that have outlived their stack. */
+export async function findOrphans(client: KubeClient, given: SweepScope): Promise<Orphan[]> {
   const marked = await Promise.all(
     ["ClusterRoleBinding", "ClusterRole"].map((kind) =>
       listMetadata(client, { ...rbac(kind), labelSelector: Mark.format }),
     ),
   );
   const namespaces = await listNamespaces(client);
+  // Last, since a run takes its lease before it makes anything else.
+  const now = await serverTime(client);
+  const leases = await listRunLeases(client);
+  const running = leases
+    .flatMap((lease) => (isRenewed(lease, now) && ownerOf(lease)) || [])
+    .filter(({ project }) => project === given.project);
+  const scope = { ...given, tracked: new Set([...given.tracked, ...running.map((o) => o.stack)]) };
   const expired = expiredNamespaces(namespaces, scope);
-  const going = new Set(expired.map(({ object }) => object));
-  const staying = namespaces.filter((namespace) => !going.has(namespace));
-  return [...expired, ...orphanedObjects(marked.flat(), staying, scope)];
+  const without = (objects: KubeObject[], orphans: Orphan[]): KubeObject[] => {
+    const going = new Set(orphans.map(({ object }) => object));
+    return objects.filter((object) => !going.has(object));
+  };
+  const staying = without(namespaces, expired);
+  const roles = orphanedObjects(marked.flat(), staying, scope);
+  const rest = [...staying, ...without(marked.flat(), roles)];
+  return [...expired, ...roles, ...orphanedLeases(leases, rest, scope)];
 }
 
 export function swept(

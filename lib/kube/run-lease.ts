@@ -1,5 +1,14 @@
 import type { Owner } from "../model/marks";
-import { deadOrigins, isRenewed, leaseName, RUN_LEASES, type RunLease } from "../model/run-lease";
+import {
+  deadOrigins,
+  holderOf,
+  isRenewed,
+  leaseName,
+  RUN_LEASES,
+  type Fate,
+  type Holder,
+  type RunLease,
+} from "../model/run-lease";
 import type { KubeClient } from "./client";
 import { hasStatus } from "./errors";
 
@@ -44,6 +53,26 @@ export async function deleteLease({ connection }: KubeClient, lease: RunLease): 
     .then(() => true, overtaken);
 }
 
+/** Credentials that may not read the lease learn nothing from it. */
+function forbidden(error: unknown): undefined {
+  if (hasStatus(error, 403)) return undefined;
+  throw error;
+}
+
+/** The holder of the stack's lease, if it is alive and we do not work under it. */
+export async function liveHolder(
+  client: KubeClient,
+  owner: Owner,
+  fateOf: (holder: Holder) => Fate,
+): Promise<Holder | undefined> {
+  const lease = await readLease(client, owner).catch(forbidden);
+  const holder = lease && holderOf(lease);
+  if (!holder) return undefined;
+  const fate = fateOf(holder);
+  const isRenewing = fate === "unknown" && isRenewed(lease, await serverTime(client));
+  return fate === "alive" || isRenewing ? holder : undefined;
+}
+
 /**
  * The origins of this stack whose `run` is dead: the holder of a lapsed lease, and those that the
  * lease was taken over from. Without permission to read the lease, none is known to be dead.
@@ -51,9 +80,6 @@ export async function deleteLease({ connection }: KubeClient, lease: RunLease): 
 export async function abandonedOrigins(client: KubeClient, owner: Owner): Promise<string[]> {
   // The time comes first, so that a slow answer cannot make a lease look older than it is.
   const now = await serverTime(client);
-  const lease = await readLease(client, owner).catch((error: unknown) => {
-    if (hasStatus(error, 403)) return undefined;
-    throw error;
-  });
+  const lease = await readLease(client, owner).catch(forbidden);
   return lease ? deadOrigins(lease, !isRenewed(lease, now)) : [];
 }

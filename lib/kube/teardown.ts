@@ -3,11 +3,13 @@ import { hasCode, messageOf, ScalebedError } from "../model/errors";
 import type { KubeObject } from "../model/kube-object";
 import { isOwnedBy, Mark, type Owner } from "../model/marks";
 import { NAMESPACE } from "../model/namespace";
+import type { Fate, Holder } from "../model/run-lease";
 import { TENANT_LABEL } from "../model/tenant/objects";
 import { deadApiServices, describeOutage } from "./api-services";
 import { refOf, type KubeClient } from "./client";
 import { FORGET_STACK, requireIdentity } from "./cluster-identity";
 import { hasStatus, KubeError } from "./errors";
+import { liveHolder } from "./run-lease";
 
 /** The variable that lets a stack go whatever stands on it. */
 export const IGNORE_DEPENDENTS = "SCALEBED_IGNORE_DEPENDENTS";
@@ -15,6 +17,8 @@ export const IGNORE_DEPENDENTS = "SCALEBED_IGNORE_DEPENDENTS";
 export interface Teardown {
   owner: Owner;
   ignoreDependents: boolean;
+  /** What this machine knows of the holder of the stack's lease. Default: nothing. */
+  fateOf?: (holder: Holder) => Fate;
 }
 
 function markedNamespaces(client: KubeClient): Promise<KubeObject[]> {
@@ -34,15 +38,39 @@ function isGone(error: unknown): boolean {
   return hasStatus(error, 0) && hasCode(error.cause, "ECONNREFUSED", "ENOTFOUND");
 }
 
+/** On this machine, a port may also be closed on us, or be another program's by now. */
+function isGoneFromThisMachine(error: unknown): boolean {
+  return (
+    hasStatus(error, 401) ||
+    (hasStatus(error, 0) && !/no answer in|ETIMEDOUT|EMFILE|ENFILE/.test(error.message))
+  );
+}
+
+/** Refuses while a run holds the stack, unless this process works under that run. */
+async function refuseLiveRun(client: KubeClient, { owner, fateOf }: Teardown): Promise<void> {
+  const holder = await liveHolder(client, owner, fateOf ?? (() => "unknown"));
+  if (holder) {
+    throw new ScalebedError(
+      `Nothing was removed, since "scalebed ${holder.action}" (pid ${holder.pid} on ${holder.host}) holds the stack. Try again when that ends.`,
+    );
+  }
+}
+
 /** Refuses to destroy a cluster that other stacks live on. A dead one carries none. */
 export async function clearToDestroyCluster(
   client: KubeClient,
-  { owner, ignoreDependents, onThisMachine }: Teardown & { onThisMachine: boolean },
+  teardown: Teardown & { onThisMachine: boolean },
 ): Promise<void> {
+  const { owner, ignoreDependents, onThisMachine } = teardown;
   if (ignoreDependents) return;
-  const namespaces = await markedNamespaces(client).catch((error: unknown) => {
-    // No network lies between us and a cluster on this machine, so there any failure is its own.
-    if (isGone(error) || (onThisMachine && error instanceof KubeError)) return [];
+  const look = async (): Promise<KubeObject[]> => {
+    const namespaces = await markedNamespaces(client);
+    await refuseLiveRun(client, teardown);
+    return namespaces;
+  };
+  const namespaces = await look().catch((error: unknown) => {
+    if (!(error instanceof KubeError)) throw error;
+    if (isGone(error) || (onThisMachine && isGoneFromThisMachine(error))) return [];
     throw new ScalebedError(
       `Cannot tell whether other stacks stand on this cluster. ${messageOf(error)}\n` +
         `To destroy it all the same, set ${IGNORE_DEPENDENTS}=true.`,
@@ -81,8 +109,9 @@ async function refuseStalledDeletion(
 /** Refuses to remove a stack from a cluster that stays, when that would go wrong. */
 export async function clearToLeaveCluster(
   client: KubeClient,
-  { owner, ignoreDependents, identity }: Teardown & { identity: string },
+  teardown: Teardown & { identity: string },
 ): Promise<void> {
+  const { owner, ignoreDependents, identity } = teardown;
   await requireIdentity(client, identity).catch((error: unknown) => {
     if (!(error instanceof KubeError)) throw error;
     const advice = hasStatus(error, 401)
@@ -90,6 +119,7 @@ export async function clearToLeaveCluster(
       : FORGET_STACK;
     throw new ScalebedError(`${error.message}\nNothing was removed. ${advice}`);
   });
+  await refuseLiveRun(client, teardown);
   const namespaces = await markedNamespaces(client);
   if (!ignoreDependents) refuseDependents(dependentsOf(owner, namespaces, { ownsCluster: false }));
   const own = namespaces.filter((each) => isOwnedBy(each, owner));

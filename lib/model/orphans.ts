@@ -76,6 +76,26 @@ export function orphanedObjects(
   });
 }
 
+/** A dead run's lease stays with its stack's other objects: it is what lets the next run adopt them. */
+export function orphanedLeases(
+  leases: readonly KubeObject[],
+  staying: readonly KubeObject[],
+  scope: SweepScope,
+): Orphan[] {
+  const left = new Set(
+    staying.flatMap((object) => {
+      const owner = ownerOf(object);
+      return owner && !object.metadata.deletionTimestamp ? describeOwner(owner) : [];
+    }),
+  );
+  return leases.flatMap((object) => {
+    const owner = untrackedOwner(object, scope);
+    if (!owner || left.has(describeOwner(owner))) return [];
+    const { stack } = owner;
+    return { object, stack, reason: `the run of ${stack} is dead, and has left nothing else` };
+  });
+}
+
 /** The namespace of the Helm release that made the object, if one did. */
 export function releaseNamespaceOf({ metadata }: KubeObject): string | undefined {
   const { labels = {}, annotations = {} } = metadata;

@@ -1,6 +1,6 @@
 // The Lease by which a `scalebed run` holds its stack against commands from other machines.
 import type { KubeObject } from "./kube-object";
-import { describeOwner, Mark, ownerLabels, type Owner } from "./marks";
+import { describeOwner, Mark, ownerLabels, ownerOf, type Owner } from "./marks";
 import { hashedName } from "./names";
 
 /** Every cluster has this namespace, and no stack deletes it. */
@@ -27,6 +27,9 @@ export interface Holder {
   started: string;
 }
 
+/** What is known of a holder without its lease. With `ours`, this process works under its hold. */
+export type Fate = "alive" | "dead" | "ours" | "unknown";
+
 export interface RunLease extends KubeObject {
   spec: {
     holderIdentity?: string;
@@ -41,8 +44,10 @@ export function leaseName({ project, stack }: Owner): string {
   return hashedName(["scalebed-run", project, stack]);
 }
 
-export function isRunLease({ metadata }: KubeObject, owner: Owner): boolean {
-  return metadata.name === leaseName(owner);
+/** A stack may also declare Leases of its own. */
+export function isRunLease(lease: KubeObject): boolean {
+  const owner = ownerOf(lease);
+  return owner !== undefined && lease.metadata.name === leaseName(owner);
 }
 
 /** Undefined for a lease that stays only to remember abandoned origins. */

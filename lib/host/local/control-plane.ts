@@ -15,7 +15,7 @@ export interface ControlPlane {
 }
 
 /** These hold the cluster's objects. Without them there is no cluster. */
-const STORE: LocalProcess[] = ["etcd", "kube-apiserver"];
+export const STORE: LocalProcess[] = ["etcd", "kube-apiserver"];
 
 /** These keep no state, so they can be started again at any time. */
 function controllersOf({ kwok = true }: ControlPlaneSpec): LocalProcess[] {

@@ -6,6 +6,7 @@ import { readUserKubeconfig } from "../../../lib/host/user-kubeconfig";
 import { KubeClient, refOf } from "../../../lib/kube/client";
 import { readIdentity } from "../../../lib/kube/cluster-identity";
 import { surveyCluster } from "../../../lib/kube/cluster-survey";
+import { KubeError } from "../../../lib/kube/errors";
 import { gpuPreflight } from "../../../lib/kube/gpu-preflight";
 import { checkHealth } from "../../../lib/kube/health";
 import { autoscalerFinding } from "../../../lib/kube/health/pools";
@@ -179,6 +180,19 @@ describe("teardown", () => {
     await expect(leave("share")).resolves.toBeUndefined();
     await expect(leave("shared", { ignoreDependents: true })).resolves.toBeUndefined();
     await expect(destroy(client, { ignoreDependents: true })).resolves.toBeUndefined();
+  });
+
+  test("on this machine takes neither silence nor an overload for death", async () => {
+    const failing = (error: KubeError) =>
+      Object.assign(new KubeClient(cluster.kubeconfig), { list: () => Promise.reject(error) });
+    const silence = await new KubeClient(cluster.kubeconfig).connection
+      .text("GET", "/api/v1/namespaces", { query: { watch: "1" }, timeoutMs: 1 })
+      .catch((error) => error);
+    expect(silence.message).toContain("no answer in");
+
+    for (const error of [silence, new KubeError(504, "Timeout"), new KubeError(429, "Slow down")])
+      await expect(destroy(failing(error), { onThisMachine: true })).rejects.toThrow("Cannot tell");
+    await destroy(new KubeClient(asNobody("another cluster's")), { onThisMachine: true });
   });
 
   test("is refused on another cluster, and when the cluster will not say", async () => {
