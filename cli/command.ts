@@ -15,6 +15,8 @@ export interface StackFlags {
 export interface UpFlags extends StackFlags, DefinitionOptions {
   ttl?: string;
   unlock?: boolean;
+  allowReplace?: boolean;
+  takeOver?: boolean;
 }
 
 function pullRequestNumber(given: string): number {
@@ -58,5 +60,9 @@ export function withUpOptions(command: Command): Command {
     .option("--ttl <duration>", 'expire this long from now, such as 2h, or "never" (24h with --pr)')
     .option("--from <file>", "make the stack from a file kept elsewhere")
     .addOption(setOption())
+    .option(
+      "--allow-replace",
+      "permit an update that destroys data, such as replacing a bound volume claim",
+    )
     .addOption(unlockOption());
 }

@@ -1,21 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
+import { currentOwner } from "./owner";
 import { STATE_FORMAT } from "./providers/lifecycle";
+import { providerSource } from "./providers/source";
 
 export type Inputs<T> = { [Key in keyof T]: pulumi.Input<T[Key]> };
 
 export interface ManagedResourceOptions extends pulumi.CustomResourceOptions {
   /** The result holds credentials. */
   secretResult?: boolean;
-}
-
-/**
- * The code that Pulumi stores in state and runs for a dynamic resource, even at a later destroy.
- * A serialised closure would freeze today's code and paths there. This finds the package anew from
- * the project, so it still works after an upgrade or a move.
- */
-function providerSource(kind: string): string {
-  const load = `require("node:module").createRequire(process.cwd() + "/")("scalebed/providers").load`;
-  return `exports.handler = () => ${load}(${JSON.stringify(kind)});`;
 }
 
 /** `local-cluster` becomes `LocalCluster`. */
@@ -33,7 +25,13 @@ export class ManagedResource<Spec, Result = object> extends pulumi.CustomResourc
     super(
       `pulumi-nodejs:dynamic/scalebed:${typeName(kind)}`,
       name,
-      { __provider: providerSource(kind), format: STATE_FORMAT, spec, result: undefined },
+      {
+        __provider: providerSource(kind),
+        format: STATE_FORMAT,
+        owner: currentOwner(),
+        spec,
+        result: undefined,
+      },
       { ...rest, ...(secretResult && { additionalSecretOutputs: ["result"] }) },
     );
   }

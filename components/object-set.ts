@@ -1,13 +1,14 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isCrd } from "../lib/model/kinds";
 import { groupOf, qualifiedName, type KubeObject } from "../lib/model/kube-object";
-import { withMarks } from "../lib/model/marks";
+import { Mark, withMarks } from "../lib/model/marks";
 import { hashedName } from "../lib/model/names";
-import { HPA } from "../lib/model/scaled-objects";
+import { FIELD_MANAGER } from "../lib/model/objects/fields";
+import { inWaves } from "../lib/model/objects/order";
 import { inside, type Cluster } from "./clusters/cluster";
-import { ManagedResource } from "./managed-resource";
-import { currentOwner } from "./owner";
-import type { HpaRemovalSpec } from "./providers/hpa-removal";
+import { Inventory } from "./objects/inventory";
+import { transformLast } from "./objects/sdk-internals";
+import { currentInstance } from "./owner";
 
 /** A Kubernetes object whose identity is known. Any other value in it may be an Output. */
 export interface DeclaredObject {
@@ -26,7 +27,7 @@ export interface DeclaredObject {
 export interface ObjectSetArgs {
   cluster: Cluster;
   objects: readonly DeclaredObject[];
-  /** Starts the objects' resource names. Sets that share one can trade objects. Default: the set's name. */
+  /** Starts the objects' resource names. Default: the set's name. */
   prefix?: string;
   /** Further options for single objects, such as `retainOnDelete` for CRDs. */
   optionsFor?: (object: DeclaredObject) => pulumi.CustomResourceOptions | undefined;
@@ -55,90 +56,63 @@ export class ClusterObject extends pulumi.CustomResource {
   }
 }
 
-/** Kinds in the order of creation. Deletion runs the other way. */
-const WAVES: readonly (readonly string[])[] = [
-  ["Namespace", "CustomResourceDefinition", "PriorityClass"],
-  [
-    "ServiceAccount",
-    "Secret",
-    "ConfigMap",
-    "ClusterRole",
-    "Role",
-    "ClusterRoleBinding",
-    "RoleBinding",
-  ],
-  ["Service", "Deployment", "StatefulSet", "DaemonSet", "Job", "Pod", "PersistentVolumeClaim"],
-];
-
-/** The rest come last: custom resources, and the webhooks and APIServices that point at workloads. */
-function waveOf({ kind }: DeclaredObject): number {
-  const wave = WAVES.findIndex((kinds) => kinds.includes(kind));
-  return wave === -1 ? WAVES.length : wave;
-}
-
 /**
  * The object with the stack's marks, and its one field manager. The provider's own are random, and
  * would conflict with that of a killed run. Two stacks that race for one name still do conflict.
  */
 function asOurs(object: DeclaredObject): DeclaredObject & KubeObject {
-  const owner = currentOwner();
+  const instance = currentInstance();
   const annotations = {
-    "pulumi.com/patchFieldManager": hashedName([owner.project, owner.stack]),
+    [FIELD_MANAGER]: hashedName([instance.project, instance.stack]),
     ...object.metadata.annotations,
+    [Mark.origin]: instance.origin,
   };
   const managed = { ...object, metadata: { ...object.metadata, annotations } };
-  return withMarks(managed as DeclaredObject & KubeObject, owner);
+  return withMarks(managed as DeclaredObject & KubeObject, instance);
 }
 
-/** KEDA may adopt an HPA later, and then dropping it from the program must not delete it. */
-function declareHpa(
-  name: string,
-  object: DeclaredObject,
-  cluster: Cluster,
-  options: pulumi.CustomResourceOptions,
-): ClusterObject {
-  const hpa = new ClusterObject(name, object, { ...options, retainOnDelete: true });
-  const { name: hpaName, namespace } = object.metadata;
-  new ManagedResource<HpaRemovalSpec>(
-    "hpa-removal",
-    name,
-    { kubeconfig: cluster.kubeconfig, owner: currentOwner(), name: hpaName, namespace },
-    { ...inside(cluster), parent: options.parent, dependsOn: hpa },
-  );
-  return hpa;
+function isAwaited({ metadata }: DeclaredObject): boolean {
+  return metadata.annotations?.["pulumi.com/skipAwait"] === undefined;
 }
 
 /**
- * Kubernetes objects from any source, each a Pulumi resource that carries our marks. An object's URN
- * depends only on its kind and name, so it survives a change of where its manifest comes from.
+ * Kubernetes objects from any source, created in Helm's order of kinds. An object stays in place for as
+ * long as any set of the stack declares it, and one that is somebody else's is never changed or deleted.
  */
 export class ObjectSet extends pulumi.ComponentResource {
   readonly resources: ClusterObject[] = [];
 
   constructor(name: string, args: ObjectSetArgs, options?: pulumi.ComponentResourceOptions) {
     super("scalebed:index:ObjectSet", name, {}, options);
-    const { cluster, objects, prefix = name, optionsFor } = args;
     // A component's `dependsOn` does not reach its children by itself.
-    let earlier = options?.dependsOn;
-    for (let wave = 0; wave <= WAVES.length; wave++) {
-      const common = {
-        ...inside(cluster),
-        parent: this,
-        dependsOn: earlier,
-      };
-      const declared = objects
-        .filter((object) => waveOf(object) === wave)
-        .map((object) => {
-          const marked = asOurs(object);
-          const resourceName = `${prefix}:${qualifiedName(marked)}`;
-          const provider = (isCrd(marked) && cluster.crdProvider) || cluster.provider;
-          const own = pulumi.mergeOptions({ ...common, provider }, optionsFor?.(object));
-          if (object.kind !== HPA.kind) return new ClusterObject(resourceName, marked, own);
-          return declareHpa(resourceName, marked, cluster, own);
-        });
-      if (declared.length > 0) earlier = declared;
-      this.resources.push(...declared);
-    }
+    if (args.objects.length > 0) this.declare(name, args, options?.dependsOn);
     this.registerOutputs();
+  }
+
+  private declare(
+    name: string,
+    args: ObjectSetArgs,
+    dependsOn: pulumi.ResourceOptions["dependsOn"],
+  ): void {
+    const { cluster, objects, prefix = name, optionsFor } = args;
+    const inventory = new Inventory(name, cluster, { parent: this, dependsOn });
+    let earlier: ClusterObject[] = [];
+    transformLast(this, (child) =>
+      child.resource instanceof ClusterObject && child.opts.parent === this
+        ? inventory.admit(child, earlier)
+        : undefined,
+    );
+    for (const wave of inWaves(objects, isAwaited)) {
+      earlier = wave.map((object) => {
+        const marked = asOurs(object);
+        const provider = (isCrd(marked) && cluster.crdProvider) || cluster.provider;
+        const options = pulumi.mergeOptions(
+          { ...inside(cluster), parent: this, provider },
+          optionsFor?.(object),
+        );
+        return new ClusterObject(`${prefix}:${qualifiedName(marked)}`, marked, options);
+      });
+      this.resources.push(...earlier);
+    }
   }
 }

@@ -1,7 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Owner } from "../lib/model/marks";
+import { currentOrigin } from "../lib/host/origin";
+import type { StackInstance, Owner } from "../lib/model/marks";
 
 /** The stack that is being deployed. */
 export function currentOwner(): Owner {
   return { project: pulumi.getProject(), stack: pulumi.getStack() };
+}
+
+/** The same with its origin. Under Pulumi's mocks there is no backend to ask. */
+export function currentInstance(): StackInstance {
+  return { ...currentOwner(), origin: pulumi.runtime.hasEngine() ? currentOrigin() : "mocks" };
 }

@@ -11,7 +11,6 @@ import { planStackCharts } from "./charts";
 import { MAIN_CLUSTER } from "./clusters";
 import { secretSections } from "./config";
 import { planStackKueue } from "./kueue";
-import { keepMovedNamespaces } from "./namespace-moves";
 import { platformOf } from "./platforms";
 import { yieldAdoptedHpas } from "./scaled-objects";
 import type { StackSpec } from "./schema";
@@ -39,7 +38,6 @@ export async function buildEnvironment(spec: StackSpec): Promise<Inputs<StackOut
   });
   const tenantPlans = await planTenants(spec, profile, charts.kinds);
 
-  keepMovedNamespaces(spec);
   const guard = guardTeardown();
   const { expiresAt } = new Expiry("expiry", { ttl: spec.ttl });
   const cluster = clusterPlan.declare(expiresAt);

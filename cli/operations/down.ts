@@ -4,6 +4,7 @@ import { Daemons } from "../../lib/host/daemons";
 import { listIfPresent, removeTree } from "../../lib/host/files";
 import { releasePorts } from "../../lib/host/ports";
 import { say } from "../../lib/host/say";
+import { DELETING } from "../../lib/model/objects/consent";
 import { isKnownAbsent, removeStack } from "./backend";
 import {
   EngineError,
@@ -15,8 +16,10 @@ import {
 import { removeGeneratedFile } from "./generated-files";
 import { pastHalfReplaced } from "./half-replaced";
 import { changing } from "./hold";
-import { findHalfMade, removeHalfMade, type HalfMade } from "./pending";
+import { isTidy, migrateState } from "./migration";
+import { halfMadeIn, warnOfHalfMade } from "./pending";
 import type { Stack } from "./stack";
+import type { StoredResource } from "./state";
 
 export interface DownResult {
   stack: string;
@@ -44,17 +47,17 @@ async function destroy(stack: Stack, options: EngineOptions): Promise<boolean> {
   const { onProgress = say } = options;
   const record = await stack.record();
   onProgress(`Taking down ${stack.name}`);
-  let halfMade: HalfMade[] = [];
-  // The destroy takes along the provider that knows their cluster, so look first.
+  let halfMade: StoredResource[] = [];
   const look = async (): Promise<void> => {
-    halfMade = await findHalfMade(stack);
+    halfMade = [...halfMade, ...halfMadeIn(await migrateState(stack, options))];
   };
-  // Only a run from here that is known to have ended well cannot have left anything pending.
-  if (!record || record.unfinished) await look();
+  if (!isTidy(record)) await look();
   if (record) await stack.remember({ unfinished: true });
   const attempt = (): Promise<unknown> =>
     runEngine(stack, (pulumi, common) => pulumi.destroy(common), {
       ...options,
+      // That its objects go is no news.
+      onProgress: (line) => line.startsWith(DELETING) || onProgress(line),
       afterUnlock: look,
       variables: record?.disposable ? SAVE_ONLY_AT_END : {},
     });
@@ -64,15 +67,13 @@ async function destroy(stack: Stack, options: EngineOptions): Promise<boolean> {
       const renewals = await (await import("./credentials")).renewCredentials(stack);
       if (renewals.size === 0) throw error;
       onProgress("Trying again with the kubeconfig that the stack file names now");
-      for (const each of halfMade)
-        each.kubeconfig &&= renewals.get(each.kubeconfig) ?? each.kubeconfig;
       await attempt();
     });
   } catch (error) {
     if (error instanceof NoSuchStackError) return false;
     throw error;
   }
-  await removeHalfMade(stack, halfMade, onProgress);
+  warnOfHalfMade(halfMade, onProgress);
   await stack.remember({ emptied: true });
   await removeStack(stack);
   return true;

@@ -7,6 +7,7 @@ import type {
 import { BUILT_PROVIDER_VERSION } from "../../lib/host/tools/catalogue";
 import { formatDuration } from "../../lib/model/duration";
 import { tidied } from "./failures";
+import { isBookkeeping, netChanges, type Step } from "./steps";
 
 const DONE: Partial<Record<string, string>> = {
   create: "created",
@@ -34,24 +35,16 @@ export function describeUrn(urn: string): string {
   return `${type.slice(type.lastIndexOf(":") + 1)} ${shortName}`;
 }
 
-/** A change that a run made, or in a preview would make. */
-export interface Step {
-  op: string;
-  urn: string;
-  /** The paths of the fields that differ. */
-  fields: string[];
-}
-
 /** Turns one run's engine events into a few lines for people, and keeps what its caller needs. */
 export class Progress {
   readonly errors: string[] = [];
-  readonly steps: Step[] = [];
-  changes: OpMap = {};
   /** The engine found operations that an earlier run left unfinished. */
   sawPendingOperations = false;
   /** What plugins wrote to stderr. It is held back, since a provider repeats its errors there. */
   readonly stderr: string[] = [];
   private readonly underWay = new Map<string, { began: number; status?: string }>();
+  private readonly begun: StepEventMetadata[] = [];
+  private counts: OpMap = {};
   private readonly said = new Set<string>();
 
   constructor(private readonly say: (line: string) => void) {}
@@ -63,8 +56,16 @@ export class Progress {
     if (resourcePreEvent) this.begin(resourcePreEvent.metadata, resourcePreEvent.planning);
     if (resOutputsEvent) this.finish(resOutputsEvent.metadata);
     if (resOpFailedEvent) this.underWay.delete(resOpFailedEvent.metadata.urn);
-    if (summaryEvent) this.changes = summaryEvent.resourceChanges;
+    if (summaryEvent) this.counts = summaryEvent.resourceChanges;
   };
+
+  get steps(): Step[] {
+    return netChanges(this.begun, this.counts).steps;
+  }
+
+  get changes(): OpMap {
+    return netChanges(this.begun, this.counts).changes;
+  }
 
   flush(): void {
     for (const line of this.stderr.splice(0)) this.say(line);
@@ -83,11 +84,10 @@ export class Progress {
   }
 
   private begin(step: StepEventMetadata, planning = false): void {
-    const { op, urn, type, diffs, detailedDiff } = step;
+    const { op, urn, type } = step;
     if (!DONE[op] || !(step.new ?? step.old)?.custom || type.startsWith("pulumi:providers:"))
       return;
-    const fields = detailedDiff ? Object.keys(detailedDiff) : (diffs ?? []);
-    this.steps.push({ op: op === "create-replacement" ? "replace" : op, urn, fields });
+    this.begun.push(step);
     if (!planning) this.underWay.set(urn, { began: Date.now() });
   }
 
@@ -95,7 +95,12 @@ export class Progress {
     const step = this.underWay.get(urn);
     this.underWay.delete(urn);
     // Kubernetes objects come by the dozen, so only the slow ones get a line.
-    if (!step || (type.startsWith("kubernetes:") && Date.now() - step.began < 5000)) return;
+    if (
+      !step ||
+      isBookkeeping(type) ||
+      (type.startsWith("kubernetes:") && Date.now() - step.began < 5000)
+    )
+      return;
     this.say(`  ${DONE[op] ?? op} ${describeUrn(urn)} (${since(step.began)})`);
   }
 
@@ -112,7 +117,8 @@ export class Progress {
     const line = isOfResource ? `${describeUrn(urn)}: ${text}` : text;
     if (this.said.has(severity + line)) return;
     this.said.add(severity + line);
-    if (severity === "warning") this.say(`warning: ${line}`);
+    // Our dynamic resources can only print, so they start a warning with that word.
+    if (severity === "warning" || message.startsWith("warning: ")) this.say(`warning: ${line}`);
     else if (severity === "info") this.say(line);
     else if (severity === "info#err") this.stderr.push(line);
     else if (!EPILOGUE.test(text)) this.errors.push(line);

@@ -17,6 +17,8 @@ export interface StackRecord {
   emptied?: boolean;
   /** All its clusters are on this machine. */
   disposable?: boolean;
+  /** The format of its Pulumi state. Absent when that may be 1. */
+  stateFormat?: number;
 }
 
 const PULL_REQUEST = /^(.+)-pr-([1-9]\d{0,14})$/;

@@ -1,11 +1,13 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { OpMap } from "@pulumi/pulumi/automation";
+import { STATE_FORMAT } from "../../components/providers/lifecycle";
 import { listIfPresent, readIfPresent, removeTree, writePrivateFile } from "../../lib/host/files";
 import type { HandedOver } from "../../lib/host/hand-over";
 import { say } from "../../lib/host/say";
 import { InputError, ScalebedError } from "../../lib/model/errors";
 import { checkTtl, PULL_REQUEST_TTL, RENEWAL_VARIABLE } from "../../lib/model/expiry";
+import { ALLOW_REPLACE, TAKE_OVER } from "../../lib/model/objects/consent";
 import { clustersOf } from "../../stacks/clusters";
 import { platformOf } from "../../stacks/platforms";
 import type { StackSpec } from "../../stacks/schema";
@@ -28,14 +30,20 @@ import { createWithHeadStart } from "./head-start";
 import { changing } from "./hold";
 import { unlessInterrupted } from "./interruption";
 import { exclusively } from "./locks";
-import { findAftermath, settlePendingOperations, type Aftermath } from "./pending";
+import { isTidy, migrateState } from "./migration";
+import { settlePendingOperations } from "./pending";
 import { installPrograms } from "./programs";
-import type { Progress, Step } from "./progress";
+import type { Progress } from "./progress";
 import type { Stack } from "./stack";
+import type { Step } from "./steps";
 
 export interface UpOptions extends DefinitionOptions, EngineOptions {
   /** The caller takes the stack down again before this machine goes. */
   temporary?: boolean;
+  /** Permit an update that destroys data. */
+  allowReplace?: boolean;
+  /** Adopt the objects of a stack with this name whose state is elsewhere. */
+  takeOver?: boolean;
 }
 
 export interface Changes {
@@ -67,9 +75,13 @@ function needsRefresh({ spec }: Definition): boolean {
   return clustersOf(spec).some((cluster) => platformOf(cluster).refreshBeforeUpdate);
 }
 
-/** The time to live that this run starts anew. A pull request's starts anew with every `up`. */
-function renewalOf({ spec }: Definition, ttl: string | undefined): Variables {
-  return { [RENEWAL_VARIABLE]: spec.pr === undefined ? ttl : (spec.ttl ?? PULL_REQUEST_TTL) };
+/** What the program is told of this run. A pull request's time to live starts anew with every `up`. */
+function variablesOf({ spec }: Definition, { ttl, allowReplace, takeOver }: UpOptions): Variables {
+  return {
+    [RENEWAL_VARIABLE]: spec.pr === undefined ? ttl : (spec.ttl ?? PULL_REQUEST_TTL),
+    ...(allowReplace && { [ALLOW_REPLACE]: "true" }),
+    ...(takeOver && { [TAKE_OVER]: "true" }),
+  };
 }
 
 /** Checks everything that needs no Pulumi, and installs the programs. */
@@ -139,30 +151,33 @@ export async function up(stack: Stack, options: UpOptions = {}): Promise<Changes
   return changing(stack, "up", { ...options, spec: definition.spec }, async () => {
     onProgress(`Bringing up ${stack.name}`);
     const exists = await seemsToExist(stack);
-    let aftermath: Aftermath | undefined;
+    let hasPendingOperations = false as boolean;
     const look = async (): Promise<void> => {
-      aftermath = await findAftermath(stack, onProgress);
+      const state = await migrateState(stack, options);
+      hasPendingOperations ||= Boolean(state?.deployment?.pending_operations?.length);
     };
-    if (exists && (await stack.record())?.unfinished) await look();
+    if (exists && !isTidy(await stack.record())) await look();
     await saveDefinition(stack, definition);
     const disposable = isDisposable(definition);
     await stack.remember({ unfinished: true, emptied: undefined, disposable });
     const variables = {
-      ...renewalOf(definition, options.ttl),
+      ...variablesOf(definition, options),
       ...(disposable && !exists && SAVE_ONLY_AT_END),
     };
     const { changes, steps, sawPendingOperations } = await pastHalfReplaced(stack, () =>
-      runProgram(
-        stack,
-        (pulumi, common) => pulumi.up({ ...common, refresh: refresh || aftermath?.isStale }),
-        { ...options, exists, variables, afterUnlock: look, headStart: definition.spec },
-      ),
+      runProgram(stack, (pulumi, common) => pulumi.up({ ...common, refresh }), {
+        ...options,
+        exists,
+        variables,
+        afterUnlock: look,
+        headStart: definition.spec,
+      }),
     );
     // With a refresh, the engine does not mention them.
-    if (sawPendingOperations || aftermath?.hasPendingOperations) {
+    if (sawPendingOperations || hasPendingOperations) {
       await settlePendingOperations(stack, onProgress);
     }
-    await stack.remember({ unfinished: undefined });
+    await stack.remember({ unfinished: undefined, stateFormat: STATE_FORMAT });
     const handedOver = await handOverOf(stack);
     if (!handedOver)
       throw new ScalebedError(`The program of ${stack.name} exported no kubeconfig.`);
@@ -182,7 +197,7 @@ export async function preview(stack: Stack, options: UpOptions = {}): Promise<Ch
       const { changes, steps } = await runProgram(
         stack,
         (pulumi, common) => pulumi.preview({ ...common, refresh }),
-        { ...options, exists, isPreview: true, variables: renewalOf(definition, options.ttl) },
+        { ...options, exists, isPreview: true, variables: variablesOf(definition, options) },
       );
       return { stack: stack.name, changes, steps };
     } finally {

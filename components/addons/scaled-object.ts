@@ -2,6 +2,7 @@ import * as pulumi from "@pulumi/pulumi";
 import type { KubeObject } from "../../lib/model/kube-object";
 import {
   HPA,
+  SCALED_OBJECT,
   scaledObjectManifest,
   type Inherited,
   type ScaledObjectSpec,
@@ -9,6 +10,7 @@ import {
 import { inside, type Cluster } from "../clusters/cluster";
 import { ManagedResource } from "../managed-resource";
 import { ObjectSet } from "../object-set";
+import { declaredOn } from "../objects/inventory";
 import type { HpaAdoptionSpec } from "../providers/hpa-adoption";
 import type { HpaClaimSpec } from "../providers/hpa-claim";
 
@@ -36,10 +38,7 @@ export class ScaledObject extends pulumi.ComponentResource {
       if (!isHpa || metadata?.name !== name || metadata.namespace !== namespace) return undefined;
       return {
         props,
-        opts: pulumi.mergeOptions(opts, {
-          retainOnDelete: true,
-          ignoreChanges: ["metadata", "spec"],
-        }),
+        opts: pulumi.mergeOptions(opts, { ignoreChanges: ["metadata", "spec"] }),
       };
     });
   }
@@ -55,11 +54,16 @@ export class ScaledObject extends pulumi.ComponentResource {
     const { adoptHpa } = spec;
     const claim = { name, namespace, target: spec.scaleTargetRef ?? { name }, adoptHpa };
     const within = { ...inside(cluster), parent: this };
+    const declared = declaredOn(cluster).then((objects) =>
+      objects.flatMap(({ kind, metadata }) =>
+        kind === SCALED_OBJECT.kind && metadata.namespace === namespace ? metadata.name : [],
+      ),
+    );
 
     const { result: inherited } = new ManagedResource<HpaClaimSpec, Inherited>(
       "hpa-claim",
       resourceName,
-      { ...claim, kubeconfig },
+      { ...claim, kubeconfig, declared },
       { ...within, dependsOn: options?.dependsOn },
     );
     const object = {

@@ -23,6 +23,7 @@ import { faultsUnder, refuseFaults } from "../../lib/model/errors";
 import { mergeValues } from "../../lib/model/json-merge";
 import type { Manifest } from "../../lib/model/kube-object";
 import { currentOwner } from "../owner";
+import { refuseReplacedCluster } from "./replacement";
 import { checkQuota, findCluster, logIn, type AzurePlanOptions } from "./subscription";
 
 export interface AksPlanOptions extends AzurePlanOptions {
@@ -102,7 +103,7 @@ export async function planAks(
   if (live) {
     refuseFaults(faultsUnder([name], foreignClusterFaults(spec.name, live, origin)));
     refuseFaults(faultsUnder([name], aksChangeFaults(spec, live)));
-  }
+  } else await refuseReplacedCluster(name, address);
   const [addons, warnings] = await Promise.all([
     renderAddons(spec, account, secretValues),
     checkQuota(subscription, spec.location, aksDemands(spec, live)),

@@ -30,6 +30,7 @@ import {
 } from "../../lib/model/errors";
 import { MachineSetPools, type MachineSetPoolsPlan } from "../clusters/machine-set-pools";
 import { currentOwner } from "../owner";
+import { refuseReplacedCluster } from "./replacement";
 import {
   checkQuota,
   findCluster,
@@ -97,7 +98,7 @@ export async function planAro(
   if (live) {
     refuseFaults(faultsUnder([name], foreignClusterFaults(spec.name, live, origin)));
     refuseFaults(faultsUnder([name], aroChangeFaults(spec, pullSecretDigest(pullSecret), live)));
-  }
+  } else await refuseReplacedCluster(name, address);
 
   const [version, warnings] = await Promise.all([
     live?.clusterProfile?.version ?? versionToInstall(name, spec, subscription),

@@ -21,9 +21,11 @@ export function clusterProvider(
       kubeconfig: pulumi.secret(kubeconfig),
       clusterIdentifier: identity,
       deleteUnreachable: disposable,
-      // Providers before 4.29 always adopt, and what a killed update left must be adopted by any.
-      // So on a standing cluster, each plan refuses others' objects with `refuseForeignObjects`.
+      // An object outlives its URN, so creating one often means adopting it. The inventory checks whose it is.
       upsertExistingObjects: true,
+      // As under Helm, these change in place.
+      enableConfigMapMutable: true,
+      enableSecretMutable: true,
       kubeClientSettings: { qps: 200, burst: 400 },
     },
     { parent },

@@ -1,3 +1,4 @@
+import { wasDestroyed } from "../../lib/host/destroyed-clusters";
 import { anotherCluster, requireIdentity } from "../../lib/kube/cluster-identity";
 import type { Lifecycle } from "./lifecycle";
 
@@ -12,7 +13,8 @@ export const lifecycle: Lifecycle<ClusterIdentitySpec> = {
   create: () => Promise.resolve({}),
 
   admit({ server, identity }, old) {
-    if (identity !== old.identity) throw anotherCluster(server, identity, old.identity);
+    if (identity !== old.identity && !wasDestroyed(old.kubeconfig))
+      throw anotherCluster(server, identity, old.identity);
   },
 
   async inspect({ kubeconfig, identity }) {

@@ -1,4 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
+import { currentOrigin } from "../../lib/host/origin";
 import { KubeClient } from "../../lib/kube/client";
+import { removeSupersededScalers } from "../../lib/kube/keda/succession";
 import { ScalebedError } from "../../lib/model/errors";
 import {
   conflictOf,
@@ -8,17 +11,22 @@ import {
   type Hpa,
   type Inherited,
 } from "../../lib/model/scaled-objects";
-import type { Lifecycle } from "./lifecycle";
+import { report, updatingStack, type Lifecycle } from "./lifecycle";
 
 export interface HpaClaimSpec extends Claim {
   kubeconfig: string;
+  /** The ScaledObjects that the stack declares in the namespace. Absent from state of format 1. */
+  declared?: string[];
 }
 
 async function claim(spec: HpaClaimSpec, earlier: Inherited = {}): Promise<Inherited> {
-  const hpas = await new KubeClient(spec.kubeconfig).list<Hpa>({
-    ...HPA,
-    namespace: spec.namespace,
-  });
+  const client = new KubeClient(spec.kubeconfig);
+  const owner = updatingStack();
+  if (owner && spec.declared) {
+    const instance = { ...owner, origin: currentOrigin() };
+    await removeSupersededScalers(client, spec, { instance, declared: spec.declared, say: report });
+  }
+  const hpas = await client.list<Hpa>({ ...HPA, namespace: spec.namespace });
   const conflict = conflictOf(spec, hpas);
   if (conflict) throw new ScalebedError(conflict);
   const adopted = hpas.find(({ metadata }) => metadata.name === spec.adoptHpa);
@@ -30,6 +38,7 @@ async function claim(spec: HpaClaimSpec, earlier: Inherited = {}): Promise<Inher
 
 /** Comes before a ScaledObject: refuses an HPA that is in its way, and notes the one that it adopts. */
 export const lifecycle: Lifecycle<HpaClaimSpec, Inherited> = {
+  isSame: (old, spec) => isDeepStrictEqual({ ...old, declared: spec.declared }, spec),
   create: (spec) => claim(spec),
   update: (spec, old) => claim(spec, old.result),
 };

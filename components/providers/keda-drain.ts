@@ -1,4 +1,8 @@
+import { currentOrigin } from "../../lib/host/origin";
+import { drainKedaObjects, refuseWhileOthersUseKeda } from "../../lib/kube/keda/drain";
+import { CRD } from "../../lib/model/kinds";
 import type { Owner } from "../../lib/model/marks";
+import { clientFor, departingNamespaces, isStillDeclared } from "./declarations";
 import type { Lifecycle } from "./lifecycle";
 
 export interface KedaDrainSpec {
@@ -8,15 +12,24 @@ export interface KedaDrainSpec {
   namespaces?: string[];
 }
 
+/** The resource also goes when its component is only renamed, and then there is nothing to drain. */
 export const lifecycle: Lifecycle<KedaDrainSpec> = {
   create: () => Promise.resolve({}),
 
   async delete({ kubeconfig, owner, namespaces }) {
-    const { KubeClient } = await import("../../lib/kube/client");
-    const { drainKedaObjects, refuseWhileOthersUseKeda } =
-      await import("../../lib/kube/keda/drain");
-    const client = new KubeClient(kubeconfig);
-    if (!namespaces) await refuseWhileOthersUseKeda(client, owner);
-    await drainKedaObjects(client, owner, namespaces);
+    const client = clientFor({ kubeconfig });
+    const instance = { ...owner, origin: currentOrigin() };
+    if (namespaces) {
+      await drainKedaObjects(
+        client,
+        instance,
+        await departingNamespaces(client, namespaces, instance),
+      );
+      return;
+    }
+    const crd = await client.get({ ...CRD, name: "scaledobjects.keda.sh" });
+    if (crd && (await isStillDeclared(crd))) return;
+    await refuseWhileOthersUseKeda(client, owner);
+    await drainKedaObjects(client, instance);
   },
 };

@@ -6,9 +6,9 @@ import {
 } from "../../lib/host/kind/create";
 import { damageTo } from "../../lib/host/kind/health";
 import { removeKindCluster } from "../../lib/host/kind/remove";
-import type { Lifecycle } from "./lifecycle";
+import { withDependents } from "./host-cluster";
 
-export const lifecycle: Lifecycle<KindClusterSpec, RunningKindCluster> = {
+export const lifecycle = withDependents<KindClusterSpec, RunningKindCluster>({
   // kind can change nothing in a cluster that exists.
   replaceOn: [
     "folder",
@@ -31,4 +31,4 @@ export const lifecycle: Lifecycle<KindClusterSpec, RunningKindCluster> = {
   },
 
   delete: (_spec, { handle }) => removeKindCluster(handle),
-};
+});

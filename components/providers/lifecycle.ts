@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type * as pulumi from "@pulumi/pulumi";
+import { wasDestroyed } from "../../lib/host/destroyed-clusters";
 import { ScalebedError } from "../../lib/model/errors";
+import { valueAt } from "../../lib/model/json";
+import type { Owner } from "../../lib/model/marks";
 
 /** The layout of our resources' properties in Pulumi state. */
-export const STATE_FORMAT = 1;
+export const STATE_FORMAT = 2;
 
 /** What is wrong with a resource that exists in state. */
 export interface Problem {
@@ -26,12 +29,16 @@ export interface Lifecycle<Spec, Result = object> {
   inspect?(spec: Spec, result: Result): Promise<Problem | undefined>;
   /** Must succeed when the thing is already gone. */
   delete?(spec: Spec, result: Result): Promise<void>;
+  /** Hears of each resource that the program declares, changed or not, before anything is deleted. */
+  note?(spec: Spec): void;
   /** Throws to refuse a change of the spec, in a preview too. */
-  admit?(spec: Spec, old: Spec): void;
+  admit?(spec: Spec, old: Spec, result: Result): void | Promise<void>;
   /** Whether a new spec asks for nothing that the old one lacks. Default: they are equal. */
   isSame?: (old: Spec, spec: Spec) => boolean;
   /** Keys whose change needs a new resource. The old one is deleted first. */
   replaceOn?: readonly (keyof Spec & string)[];
+  /** Whether a new resource takes over. The old one is deleted last, with all else that the update drops. */
+  isSuperseded?: (old: Spec, spec: Spec) => boolean;
 }
 
 interface Inputs<Spec> {
@@ -43,6 +50,18 @@ export interface State<Spec, Result> extends Inputs<Spec> {
   result: Result;
   /** What the last refresh found wrong. */
   problem?: string;
+}
+
+let updating: Owner | undefined;
+
+/** The stack, during an update or its preview. Undefined during a destroy, which checks no resource. */
+export function updatingStack(): Owner | undefined {
+  return updating;
+}
+
+/** Tells the user something. Pulumi shows what a provider prints. */
+export function report(line: string): void {
+  process.stdout.write(`${line}\n`);
 }
 
 /** Pulumi prints an error's stack, which is noise when the message says it all. */
@@ -70,6 +89,12 @@ export function dynamicProvider<Spec extends object, Result>(
 ): pulumi.dynamic.ResourceProvider {
   type Stored = State<Spec, Result>;
   return {
+    check: (_old, inputs: Inputs<Spec> & { owner: Owner }) => {
+      updating = inputs.owner;
+      lifecycle.note?.(inputs.spec);
+      return Promise.resolve({ inputs });
+    },
+
     create: ({ format, spec }: Inputs<Spec>) =>
       reported(async () => ({
         // A fresh id for each creation tells dependents that this is another thing of the same name.
@@ -92,7 +117,8 @@ export function dynamicProvider<Spec extends object, Result>(
         const differs = (key: keyof Spec): boolean => !isDeepStrictEqual(old.spec[key], spec[key]);
         const changed = !(lifecycle.isSame ?? isDeepStrictEqual)(old.spec, spec);
         const replace = (lifecycle.replaceOn ?? []).some(differs);
-        if (changed) lifecycle.admit?.(spec, old.spec);
+        if (changed) await lifecycle.admit?.(spec, old.spec, old.result);
+        if (lifecycle.isSuperseded?.(old.spec, spec)) return { changes: true, replaces: ["spec"] };
         const inspection = replace ? undefined : lifecycle.inspect?.(old.spec, old.result);
         // The change may be the very cure, such as new credentials in place of expired ones.
         const problem = await (changed ? inspection?.catch(() => undefined) : inspection);
@@ -112,7 +138,10 @@ export function dynamicProvider<Spec extends object, Result>(
     delete: (_id, state: Stored) =>
       reported(async () => {
         const { spec, result } = readable(state);
-        await lifecycle.delete?.(spec, result);
+        await lifecycle.delete?.(spec, result).catch((error: unknown) => {
+          const kubeconfig = valueAt(spec, "kubeconfig");
+          if (typeof kubeconfig !== "string" || !wasDestroyed(kubeconfig)) throw error;
+        });
       }),
   };
 }

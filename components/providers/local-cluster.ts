@@ -7,9 +7,9 @@ import {
   type ControlPlaneSpec,
 } from "../../lib/host/local/control-plane";
 import { claimHeadStart } from "../../lib/host/local/head-start";
-import type { Lifecycle } from "./lifecycle";
+import { withDependents } from "./host-cluster";
 
-export const lifecycle: Lifecycle<ControlPlaneSpec, ControlPlane> = {
+export const lifecycle = withDependents<ControlPlaneSpec, ControlPlane>({
   replaceOn: ["folder", "name", "kubernetesVersion", "featureGates"],
 
   create: async (spec) => startControlPlane(spec, await claimHeadStart(spec)),
@@ -28,4 +28,4 @@ export const lifecycle: Lifecycle<ControlPlaneSpec, ControlPlane> = {
   },
 
   delete: ({ folder }) => removeControlPlane(folder),
-};
+});

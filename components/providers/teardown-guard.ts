@@ -1,3 +1,4 @@
+import { currentOrigin } from "../../lib/host/origin";
 import type { Owner } from "../../lib/model/marks";
 import type { Lifecycle } from "./lifecycle";
 
@@ -23,6 +24,12 @@ export const lifecycle: Lifecycle<TeardownGuardSpec> = {
     const ignoreDependents = /^(true|1)$/i.test(process.env[IGNORE_DEPENDENTS] ?? "");
     await (identity === undefined
       ? clearToDestroyCluster(client, { owner, ignoreDependents, fateOf, onThisMachine })
-      : clearToLeaveCluster(client, { owner, ignoreDependents, fateOf, identity }));
+      : clearToLeaveCluster(client, {
+          owner,
+          ignoreDependents,
+          fateOf,
+          identity,
+          origin: currentOrigin(),
+        }));
   },
 };

@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { isStanding, type ClusterProfile } from "../../lib/model/cluster-profile";
+import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import { STANDS_ON } from "../../lib/model/dependents";
 import { SECRET } from "../../lib/model/kinds";
 import { kubeconfigWithToken } from "../../lib/model/kubeconfig/token";
@@ -12,10 +12,8 @@ import { KedaDrain } from "../addons/keda/drain";
 import { inside, type Cluster } from "../clusters/cluster";
 import { ManagedResource } from "../managed-resource";
 import { ObjectSet, type ClusterObject, type DeclaredObject } from "../object-set";
-import { currentOwner } from "../owner";
+import { NamespaceDrain } from "../objects/namespace-drain";
 import type { AccountTokenSpec } from "../providers/account-token";
-import type { NamespaceClaimSpec } from "../providers/namespace-claim";
-import { INCARNATION, replacedWithNamespace } from "./incarnation";
 import type { TenantArgs, TenantPlan } from "./plan";
 import { secretContent } from "./secrets";
 
@@ -47,29 +45,15 @@ function declareSet(
   return new ObjectSet(`${name}:${part}`, args, { parent, dependsOn }).resources;
 }
 
-/** By name. A standing cluster was asked who owns them while planning; any other is asked here. */
-function declareNamespaces(site: Site, after: Dependencies): Map<string, ClusterObject> {
-  const { name, cluster, plan, parent, expiresAt } = site;
+/** By name. */
+function declareNamespaces(site: Site, dependsOn: Dependencies): Map<string, ClusterObject> {
+  const { cluster, plan, expiresAt } = site;
   const names = Object.values(plan.namespaces.byKey);
-  const dependsOn = isStanding(cluster.profile)
-    ? after
-    : new ManagedResource<NamespaceClaimSpec>(
-        "namespace-claim",
-        name,
-        {
-          kubeconfig: cluster.kubeconfig,
-          namespaces: names,
-          owner: currentOwner(),
-          tenant: plan.name,
-        },
-        { ...inside(cluster), parent, dependsOn: after },
-      );
   const marked = objects.namespaceObjects(plan).map((each) => {
     // Pulumi leaves out those that are undefined.
     const annotations = {
       [Mark.expiresAt]: expiresAt,
       [STANDS_ON]: cluster.profile.standsOn?.map(describeOwner).join(",") || undefined,
-      [INCARNATION]: plan.incarnations.get(each.metadata.name),
     } as Record<string, pulumi.Input<string>>;
     return { ...each, metadata: { ...each.metadata, annotations } };
   });
@@ -146,8 +130,7 @@ export class Tenant extends pulumi.ComponentResource {
 
   constructor(name: string, args: PlannedTenant, options?: pulumi.ComponentResourceOptions) {
     const { cluster, plan } = args;
-    const transformations = [replacedWithNamespace(plan.incarnations)];
-    super("scalebed:index:Tenant", name, {}, pulumi.mergeOptions(options, { transformations }));
+    super("scalebed:index:Tenant", name, {}, options);
     const { byKey, home } = plan.namespaces;
     const site = { ...args, name, parent: this };
     for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
@@ -175,10 +158,15 @@ export class Tenant extends pulumi.ComponentResource {
       { parent: this, dependsOn: namespaces },
     );
     if (plan.charts) {
-      new Charts(
+      const { ready } = new Charts(
         `${name}-charts`,
         { cluster, plan: plan.charts, namespaceUids },
         { parent: this, dependsOn: [...contents, drain] },
+      );
+      new NamespaceDrain(
+        name,
+        { cluster, namespaces: [...byName.keys()] },
+        { parent: this, dependsOn: ready },
       );
     }
 

@@ -1,11 +1,9 @@
 import { KubeClient } from "../../lib/kube/client";
 import { grantsQueueAccess } from "../../lib/kube/kueue/tenant-access";
 import { refuseForeignObjects } from "../../lib/kube/ownership";
-import { waitUntil } from "../../lib/kube/wait";
 import type { ClusterProfile } from "../../lib/model/cluster-profile";
 import { errorUnder, refuseFaults } from "../../lib/model/errors";
 import type { ServedKind } from "../../lib/model/kinds";
-import type { KubeObject } from "../../lib/model/kube-object";
 import { NAMESPACE } from "../../lib/model/namespace";
 import type { TenantSpec } from "../../lib/model/tenant/args";
 import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
@@ -15,10 +13,9 @@ import {
   namespaceObjects,
   type TenantLayout,
 } from "../../lib/model/tenant/objects";
-import { refuseOtherTenants, tenantFaults } from "../../lib/model/tenant/rules";
+import { tenantFaults } from "../../lib/model/tenant/rules";
 import { Charts, type ChartsPlan } from "../addons/charts";
-import { currentOwner } from "../owner";
-import { incarnationOf, type Incarnations } from "./incarnation";
+import { currentInstance } from "../owner";
 import { checkGpus } from "./preflight";
 import { planSecrets, type PlannedSecret } from "./secrets";
 
@@ -35,35 +32,9 @@ export interface TenantArgs extends TenantSpec {
 
 /** A tenant that has passed every check, and has no resources yet. */
 export interface TenantPlan extends TenantLayout {
-  incarnations: Incarnations;
   secrets: Record<string, PlannedSecret>;
   charts?: ChartsPlan;
   warnings: string[];
-}
-
-const TERMINATION_MS = 120_000;
-
-/** The live namespaces by name, once none is terminating: nothing can be created in one that is. */
-async function settledNamespaces(
-  client: KubeClient,
-  { namespaces }: TenantLayout,
-): Promise<Map<string, KubeObject | undefined>> {
-  const live = new Map<string, KubeObject | undefined>();
-  const obstacle = async (): Promise<string | undefined> => {
-    for (const name of Object.values(namespaces.byKey)) {
-      const namespace = await client.get({ ...NAMESPACE, name });
-      live.set(name, namespace);
-      if (namespace?.metadata.deletionTimestamp) {
-        return `it is still terminating. See why with: kubectl describe namespace ${name}`;
-      }
-    }
-    return undefined;
-  };
-  await waitUntil("a deleted namespace to go", obstacle, {
-    timeoutMs: TERMINATION_MS,
-    intervalMs: 500,
-  });
-  return live;
 }
 
 async function planCharts(
@@ -96,22 +67,18 @@ export async function planTenant(profile: ClusterProfile, args: TenantArgs): Pro
 
   if (client) {
     const objects = [...namespaceObjects(layout), ...clusterScopedObjects(layout)];
-    await refuseForeignObjects(client, objects, currentOwner());
+    await refuseForeignObjects(client, objects, currentInstance());
   }
-  const [live = new Map<string, undefined>(), secrets, charts, queueAccess] = await Promise.all([
-    client && settledNamespaces(client, layout),
+  const [home, secrets, charts, queueAccess] = await Promise.all([
+    client?.get({ ...NAMESPACE, name: namespaces.home }),
     planSecrets(args.secrets ?? {}, client),
     planCharts(profile, layout, args),
     grantsQueueAccess(args.kinds ?? [], client),
   ]);
-  refuseOtherTenants(live.values(), name);
 
   // Each update of a pull request's stack starts a test run, while other stacks must stay
   // updatable on a busy cluster.
-  const binding = pr !== undefined || live.get(namespaces.home) === undefined;
+  const binding = pr !== undefined || !home || home.metadata.deletionTimestamp !== undefined;
   const warnings = await checkGpus(layout, profile, { client, binding });
-  const incarnations = new Map(
-    [...live].map(([key, namespace]) => [key, incarnationOf(namespace)]),
-  );
-  return { ...layout, queueAccess, incarnations, secrets, charts, warnings };
+  return { ...layout, queueAccess, secrets, charts, warnings };
 }

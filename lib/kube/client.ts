@@ -41,7 +41,7 @@ function groupPath(apiVersion: string): string {
 }
 
 /** Only "not found" means absent. Every other failure is passed on. */
-function absent(error: unknown): undefined {
+export function absent(error: unknown): undefined {
   if (hasStatus(error, 404)) return undefined;
   throw error;
 }
@@ -146,9 +146,11 @@ export class KubeClient {
    * Starts the deletion, and says whether there was anything to delete.
    *
    * @param uid Deletes only that incarnation, not a newer object of the same name.
+   * @param orphan Leaves the objects that it owns.
    */
-  async delete(ref: ObjectRef, uid?: string): Promise<boolean> {
-    const body = { propagationPolicy: "Background", ...(uid && { preconditions: { uid } }) };
+  async delete(ref: ObjectRef, uid?: string, { orphan = false } = {}): Promise<boolean> {
+    const propagationPolicy = orphan ? "Orphan" : "Background";
+    const body = { propagationPolicy, ...(uid && { preconditions: { uid } }) };
     const answer = await this.pathOf(ref)
       .then((path) => this.connection.text("DELETE", path, { body }))
       .catch(absent);

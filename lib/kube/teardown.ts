@@ -1,7 +1,7 @@
 import { dependentsOf } from "../model/dependents";
 import { hasCode, messageOf, ScalebedError } from "../model/errors";
 import type { KubeObject } from "../model/kube-object";
-import { isOwnedBy, Mark, type Owner } from "../model/marks";
+import { belongsTo, isOwnedBy, Mark, type Owner } from "../model/marks";
 import { NAMESPACE } from "../model/namespace";
 import type { Fate, Holder } from "../model/run-lease";
 import { TENANT_LABEL } from "../model/tenant/objects";
@@ -79,6 +79,15 @@ export async function clearToDestroyCluster(
   refuseDependents(dependentsOf(owner, namespaces, { ownsCluster: true }));
 }
 
+/** The other stacks on a cluster of this machine. A dead one carries none, and a silent one is an error. */
+export async function dependentsOfCluster(client: KubeClient, owner: Owner): Promise<string[]> {
+  const namespaces = await markedNamespaces(client).catch((error: unknown) => {
+    if (isGoneFromThisMachine(error)) return [];
+    throw error;
+  });
+  return dependentsOf(owner, namespaces, { ownsCluster: true });
+}
+
 /** Pulumi would wait in silence for namespaces that cannot go, so this fails at once instead. */
 async function refuseStalledDeletion(
   client: KubeClient,
@@ -109,9 +118,9 @@ async function refuseStalledDeletion(
 /** Refuses to remove a stack from a cluster that stays, when that would go wrong. */
 export async function clearToLeaveCluster(
   client: KubeClient,
-  teardown: Teardown & { identity: string },
+  teardown: Teardown & { identity: string; origin: string },
 ): Promise<void> {
-  const { owner, ignoreDependents, identity } = teardown;
+  const { owner, ignoreDependents, identity, origin } = teardown;
   await requireIdentity(client, identity).catch((error: unknown) => {
     if (!(error instanceof KubeError)) throw error;
     const advice = hasStatus(error, 401)
@@ -122,6 +131,6 @@ export async function clearToLeaveCluster(
   await refuseLiveRun(client, teardown);
   const namespaces = await markedNamespaces(client);
   if (!ignoreDependents) refuseDependents(dependentsOf(owner, namespaces, { ownsCluster: false }));
-  const own = namespaces.filter((each) => isOwnedBy(each, owner));
+  const own = namespaces.filter((each) => belongsTo(each, { ...owner, origin }));
   if (own.length > 0) await refuseStalledDeletion(client, own, owner);
 }

@@ -7,8 +7,13 @@ export interface Owner {
   stack: string;
 }
 
+/** A stack together with the place where its state is kept, since two stacks can have one name. */
+export interface StackInstance extends Owner {
+  origin: string;
+}
+
 /** The layout of our marks. Raise it only together with code that still reads the earlier ones. */
-export const MARKS_FORMAT = "1";
+export const MARKS_FORMAT = "2";
 
 export const Mark = {
   /** Label on every object of ours; select on it to find them all. */
@@ -67,4 +72,15 @@ export function ownerOf({ metadata }: Pick<KubeObject, "metadata">): Owner | und
 export function isOwnedBy(object: Pick<KubeObject, "metadata">, owner: Owner): boolean {
   const found = ownerOf(object);
   return found?.project === owner.project && found.stack === owner.stack;
+}
+
+export function originOfObject({ metadata }: Pick<KubeObject, "metadata">): string | undefined {
+  return metadata.annotations?.[Mark.origin];
+}
+
+/** Whether the object is this very stack's, and not that of another one with its name. */
+export function belongsTo(object: Pick<KubeObject, "metadata">, instance: StackInstance): boolean {
+  return (
+    isOwnedBy(object, instance) && (originOfObject(object) ?? instance.origin) === instance.origin
+  );
 }

@@ -61,7 +61,8 @@ export function scalerOf({ metadata }: KubeObject): string | undefined {
   return metadata.ownerReferences?.find(({ kind }) => kind === "ScaledObject")?.name;
 }
 
-const describeTarget = ({ kind = "Deployment", name }: ScaleTarget): string => `${kind} ${name}`;
+export const describeTarget = ({ kind = "Deployment", name }: ScaleTarget): string =>
+  `${kind} ${name}`;
 
 /** Why the ScaledObject cannot go among these HPAs of its namespace; undefined when it can. */
 export function conflictOf(claim: Claim, hpas: readonly Hpa[]): string | undefined {

@@ -1,7 +1,6 @@
 // A tenant is planned against a real API server, which then gets its objects and says who may do what.
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ExistingCluster } from "../../components/clusters/existing";
-import { lifecycle as claim } from "../../components/providers/namespace-claim";
 import { Tenant, type TenantArgs } from "../../components/tenant";
 import { KubeClient, refOf } from "../../lib/kube/client";
 import { CheckFailedError } from "../../lib/model/errors";
@@ -218,29 +217,6 @@ describe("planning", () => {
     await expect(plan({ name: "t", namespaces: { a: "alices", b: "theirs" } })).rejects.toThrow(
       /alices already exists, and belongs to alice.\n.*theirs .* the Scalebed stack other\/test/,
     );
-  });
-
-  test("leaves the same check to a resource on a cluster that the stack creates", async () => {
-    const declared = await declareTenant({ name: "e2e", pr: 1 }, profileWith());
-    const { spec } = declared.find(({ type }) => type.endsWith(":NamespaceClaim"))!.inputs;
-    const claimed = { ...(spec.value ?? spec), kubeconfig: cluster.kubeconfig };
-    await expect(claim.create(claimed)).resolves.toEqual({});
-    const byAnother = claim.create({ ...claimed, owner: { project: "scalebed", stack: "local" } });
-    await expect(byAnother).rejects.toThrow("belongs to the Scalebed stack scalebed/shared-pr-1");
-  });
-
-  test("refuses a namespace that would pass from one tenant to another, on any cluster", async () => {
-    const owner = { project: "scalebed", stack: "test" };
-    const labels = { "scalebed.dev/tenant": "before" };
-    await client.create(withMarks(namespace("passing", { labels }), owner));
-    const namespaces = { main: "passing" };
-    const refusal = "belongs to the tenant before, and cannot pass to after";
-
-    await plan({ name: "before", namespaces });
-    await expect(plan({ name: "after", namespaces })).rejects.toThrow(refusal);
-    const spec = { kubeconfig: cluster.kubeconfig, namespaces: ["passing"], owner };
-    await claim.create({ ...spec, tenant: "before" });
-    await expect(claim.create({ ...spec, tenant: "after" })).rejects.toThrow(refusal);
   });
 
   test("refuses secrets that have no source", async () => {

@@ -105,6 +105,23 @@ describe("a ScaledObject and an HPA that an earlier up created", () => {
     expect(await liveHpa("plain")).toBeUndefined();
     await project.pulumi("dev", ["preview", "--expect-no-changes"]);
   });
+
+  it("is renamed in one up, and gives an HPA back to the program that declares it", async () => {
+    const before = await Promise.all(["kept", "dropped"].map(liveHpa));
+    const fewest = await watchReplicas();
+    await configure(["kept"], {
+      renamed: { triggers, adoptHpa: "dropped", scaleTargetRef: { name: "dropped" } },
+    });
+    await project.scalebed(["up", "dev"]);
+
+    const [kept, dropped] = await Promise.all(["kept", "dropped"].map(liveHpa));
+    expect([kept, dropped].map(({ metadata }) => metadata.uid)).toEqual(
+      before.map(({ metadata }) => metadata.uid),
+    );
+    expect([kept, dropped].map(scalerOf)).toEqual([undefined, "renamed"]);
+    expect(kept.spec.metrics).not.toContainEqual(expect.objectContaining({ type: "External" }));
+    expect(fewest).toMatchObject({ kept: 3, dropped: 3 });
+  });
 });
 
 describe("a Canary under the real Flagger", () => {

@@ -1,6 +1,6 @@
 import { ScalebedError } from "../../model/errors";
 import { describeObject, type KubeObject } from "../../model/kube-object";
-import { isOwnedBy, ownerSelector, type Owner } from "../../model/marks";
+import { belongsTo, ownerSelector, type StackInstance, type Owner } from "../../model/marks";
 import { NAMESPACE } from "../../model/namespace";
 import { someOf } from "../../model/text";
 import { refOf, type KubeClient } from "../client";
@@ -41,7 +41,7 @@ async function dropFinalizer(client: KubeClient, object: KubeObject): Promise<vo
  */
 export async function drainKedaObjects(
   client: KubeClient,
-  owner: Owner,
+  owner: StackInstance,
   only?: readonly string[],
   patienceMs = OPERATOR_PATIENCE_MS,
 ): Promise<void> {
@@ -50,7 +50,7 @@ export async function drainKedaObjects(
     labelSelector: ownerSelector(owner),
   });
   const queries = marked
-    .filter((each) => isOwnedBy(each, owner) && (only?.includes(each.metadata.name) ?? true))
+    .filter((each) => belongsTo(each, owner) && (only?.includes(each.metadata.name) ?? true))
     .flatMap(({ metadata }) =>
       NAMESPACED_KEDA_KINDS.map((kind) => ({ ...kind, namespace: metadata.name })),
     );

@@ -1,12 +1,11 @@
 import { DURATION_EXAMPLES, parseDuration } from "../duration";
-import { faultIf, faultsUnder, ScalebedError, type Fault } from "../errors";
-import type { KubeObject } from "../kube-object";
+import { faultIf, faultsUnder, type Fault } from "../errors";
 import { isDnsLabel } from "../names";
 import { isSystemNamespace } from "../namespace";
 import type { PolicyRule } from "../rbac/api";
 import type { GpuNeeds, SecretSource, TenantSpec } from "./args";
 import { PR_PLACEHOLDER, tenantNamespaces } from "./namespaces";
-import { TENANT_LABEL, TOKEN_SECRET } from "./objects";
+import { TOKEN_SECRET } from "./objects";
 
 function gpuFaults(
   { required = 0, recommended, limit, waitFor }: GpuNeeds,
@@ -125,22 +124,4 @@ export function sharedNamespaceFaults(
       return faultIf(holder !== undefined, [name], message);
     }),
   );
-}
-
-/**
- * Refuses live namespaces that another tenant has, as after a tenant is renamed. Pulumi removes the old
- * tenant's resources last, and with them the namespace that the new one has just adopted.
- */
-export function refuseOtherTenants(
-  namespaces: Iterable<KubeObject | undefined>,
-  tenant: string,
-): void {
-  for (const namespace of namespaces) {
-    const holder = namespace?.metadata.labels?.[TENANT_LABEL] ?? tenant;
-    if (holder === tenant) continue;
-    throw new ScalebedError(
-      `The namespace ${namespace?.metadata.name ?? ""} belongs to the tenant ${holder}, and cannot pass to ${tenant} in one update. ` +
-        `Remove it from ${holder} and run up, which deletes it. Then give it to ${tenant}.`,
-    );
-  }
 }

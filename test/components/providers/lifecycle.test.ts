@@ -56,7 +56,7 @@ describe("a managed resource", () => {
 
   it("refuses state from a newer release", async () => {
     await expect(
-      providerThatFinds(unreachable).delete!("id", { ...state, format: 2 }),
+      providerThatFinds(unreachable).delete!("id", { ...state, format: 3 }),
     ).rejects.toThrow(/newer/);
   });
 });

@@ -148,6 +148,7 @@ describe("KEDA", () => {
 describe("teardown", () => {
   const leave = (name: string, more = {}, through = client) =>
     clearToLeaveCluster(through, {
+      origin: "here",
       owner: stack(name),
       identity,
       ignoreDependents: false,

@@ -1,0 +1,49 @@
+import { isDeepStrictEqual } from "node:util";
+import pMap from "p-map";
+import type { ObjectRef } from "../../lib/kube/client";
+import { AT_ONCE } from "../../lib/kube/objects/live";
+import { prepare, type Preparation } from "../../lib/kube/objects/preparation";
+import { prune } from "../../lib/kube/objects/prune";
+import { groupKind } from "../../lib/model/kinds";
+import type { StackInstance } from "../../lib/model/marks";
+import { clientFor, isStillDeclared, noteDeclaration, type Declaration } from "./declarations";
+import { report, type Lifecycle } from "./lifecycle";
+
+export interface InventorySpec extends Declaration {
+  instance: StackInstance;
+  /** One that is `retained` is never deleted. */
+  objects: (ObjectRef & { retained?: boolean })[];
+  /** For this update alone. */
+  preparations: Preparation[];
+}
+
+const keyOf = (ref: ObjectRef): string => [groupKind(ref), ref.namespace, ref.name].join("/");
+
+/**
+ * The list of one set's objects. It is stored before they are created, and it is what deletes them:
+ * when the set loses an object, a new inventory supersedes this one, and this one prunes.
+ */
+export const lifecycle: Lifecycle<InventorySpec> = {
+  note: noteDeclaration,
+
+  isSame: (old, spec) => isDeepStrictEqual({ ...old, preparations: [] }, spec),
+
+  isSuperseded(old, spec) {
+    const staying = new Set(spec.objects.map(keyOf));
+    return old.objects.some((ref) => !staying.has(keyOf(ref)));
+  },
+
+  async create(spec) {
+    await pMap(spec.preparations, (each) => prepare(clientFor(spec), each, report), AT_ONCE);
+    return {};
+  },
+
+  async delete(spec) {
+    const refs = spec.objects.filter(({ retained }) => !retained);
+    await prune(clientFor(spec), refs, {
+      instance: spec.instance,
+      isWanted: isStillDeclared,
+      say: report,
+    });
+  },
+};

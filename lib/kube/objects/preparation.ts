@@ -1,0 +1,51 @@
+// What has to happen to live objects before the declared ones can be applied.
+import { itemsOf, valueAt } from "../../model/json";
+import { describeObject, type KubeObject } from "../../model/kube-object";
+import { isOwnedBy, ownerOf } from "../../model/marks";
+import { DELETING } from "../../model/objects/consent";
+import { refOf, type KubeClient, type ObjectRef } from "../client";
+import { findLive } from "./live";
+import { deleteExactly, waitUntilGone, type Say } from "./removal";
+
+export interface Preparation {
+  ref: ObjectRef;
+  /** Any other object of that name is left alone. */
+  uid: string;
+  /** `replace` deletes it. `release` deletes it but leaves what it controls. `patch` merges `patch` into it. */
+  action: "replace" | "release" | "patch";
+  /** As JSON, since Pulumi would drop its nulls. */
+  patch?: string;
+}
+
+/** A claim stays for as long as a pod uses it. Their workloads bring these pods back for the new one. */
+async function podsUsing(client: KubeClient, claim: KubeObject): Promise<KubeObject[]> {
+  const { name, namespace } = claim.metadata;
+  const owner = ownerOf(claim);
+  const uses = (volume: unknown): boolean =>
+    valueAt(volume, "persistentVolumeClaim", "claimName") === name;
+  const comesBack = (pod: KubeObject): boolean =>
+    pod.metadata.ownerReferences !== undefined || (owner !== undefined && isOwnedBy(pod, owner));
+  const pods = await client.list({ apiVersion: "v1", kind: "Pod", namespace });
+  return pods.filter(
+    (pod) => comesBack(pod) && itemsOf(valueAt(pod, "spec", "volumes")).some(uses),
+  );
+}
+
+export async function prepare(
+  client: KubeClient,
+  { ref, uid, action, patch = "{}" }: Preparation,
+  say: Say,
+): Promise<void> {
+  const live = await findLive(client, ref);
+  if (live?.metadata.uid !== uid) return;
+  if (action === "patch") {
+    await client.patch(refOf(live), { ...(JSON.parse(patch) as object), metadata: { uid } });
+    return;
+  }
+  const users = live.kind === "PersistentVolumeClaim" ? await podsUsing(client, live) : [];
+  for (const object of [live, ...users]) {
+    if (action === "release" || object !== live) say(DELETING + describeObject(object));
+    await deleteExactly(client, object, { orphan: action === "release" });
+  }
+  await waitUntilGone(client, [live], say);
+}
