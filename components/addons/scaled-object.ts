@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { KubeObject } from "../../lib/model/kube-object";
+import { shortHash } from "../../lib/model/names";
 import {
   HPA,
   SCALED_OBJECT,
@@ -13,6 +14,7 @@ import { ObjectSet } from "../object-set";
 import { declaredOn } from "../objects/inventory";
 import type { HpaAdoptionSpec } from "../providers/hpa-adoption";
 import type { HpaClaimSpec } from "../providers/hpa-claim";
+import type { ScaledObjectReadinessSpec } from "../providers/scaled-object-readiness";
 
 export interface ScaledObjectArgs extends ScaledObjectSpec {
   cluster: Cluster;
@@ -75,12 +77,19 @@ export class ScaledObject extends pulumi.ComponentResource {
       { cluster, objects: [object] },
       { parent: this },
     );
+    const revision = pulumi.jsonStringify(object.spec).apply((text) => shortHash([text]));
+    const accepted = new ManagedResource<ScaledObjectReadinessSpec>(
+      "scaled-object-readiness",
+      resourceName,
+      { kubeconfig, namespace, name, revision },
+      { ...within, dependsOn: resources },
+    );
     if (adoptHpa !== undefined) {
       new ManagedResource<HpaAdoptionSpec>(
         "hpa-adoption",
         resourceName,
         { kubeconfig, namespace, scaledObject: name, hpa: adoptHpa },
-        { ...within, dependsOn: resources },
+        { ...within, dependsOn: [...resources, accepted] },
       );
     }
     this.registerOutputs();

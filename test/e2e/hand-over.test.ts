@@ -124,6 +124,30 @@ describe("a ScaledObject and an HPA that an earlier up created", () => {
   });
 });
 
+describe("a ScaledObject that KEDA does not accept", () => {
+  const adopted = {
+    kept: { triggers, adoptHpa: "kept" },
+    dropped: { triggers, adoptHpa: "dropped" },
+  };
+  const declare = (trigger: object) =>
+    configure(["kept"], { ...adopted, plain: { triggers: [trigger] } });
+
+  it("fails up and check with KEDA's reason, but only warns of a source that is down", async () => {
+    const { desiredReplicas, ...window } = triggers[0]!.metadata;
+    await declare({ type: "cron", metadata: { ...window, desiredReplica: desiredReplicas } });
+    const reason = /ScaledObject app\/plain.*error parsing cron metadata.*desiredReplicas/;
+
+    expect((await project.scalebed(["up", "dev"], { status: 1 })).stderr).toMatch(reason);
+    expect((await project.scalebed(["check", "dev"], { status: 3 })).stdout).toMatch(reason);
+
+    await declare({ type: "redis", metadata: { address: "127.0.0.1:1", listName: "jobs" } });
+    const refused = /warning.* ScaledObject app\/plain.*connection refused/;
+
+    expect((await project.scalebed(["up", "dev"])).stderr).toMatch(refused);
+    expect((await project.scalebed(["check", "dev"])).stdout).toMatch(refused);
+  });
+});
+
 describe("a Canary under the real Flagger", () => {
   it("moves from an HPA to a ScaledObject, which adopts its -primary HPA", async ({
     skip,

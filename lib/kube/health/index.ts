@@ -13,6 +13,7 @@ import { readGpuInventory } from "../gpu-inventory";
 import { checkKeda } from "./keda";
 import { checkKueue, checkWorker, type KueueExpectation } from "./kueue";
 import { checkAutoscaler, poolFindings } from "./pools";
+import { checkScalers } from "./scalers";
 import { checkTenant } from "./tenants";
 
 /** What a stack should have on its cluster. */
@@ -99,6 +100,7 @@ export async function checkHealth(expected: Expectation): Promise<HealthReport> 
     const rest = await Promise.all([
       attempt("API services", () => checkApiServices(client, expected)),
       keda ? attempt("KEDA", () => checkKeda(client, owner, keda)) : [],
+      keda ? attempt("ScaledObjects", () => checkScalers(client, owner)) : [],
       kueue ? checkQueueing(client, kueue) : [],
       ...tenants.map(async ({ kubeconfig, ...layout }): Promise<Finding[]> => {
         const subject = `tenant ${layout.name}`;
