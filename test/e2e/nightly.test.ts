@@ -1,7 +1,10 @@
 // One pull request's stack on `local`, with the real engine and KEDA. The steps build on each other.
+import { once } from "node:events";
 import { readdir, readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import path from "node:path";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import type { KubeClient } from "../../lib/kube/client";
 import { runCanary } from "../../lib/kube/keda/canary";
 import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
@@ -140,6 +143,50 @@ test("--repair ends in a clean run, and keeps the count and the expiry", async (
   const { resources } = JSON.parse(await state()).checkpoint.latest;
   const expiry = resources.find(({ type }: any) => type.endsWith(":Expiry"));
   expect(expiry.outputs.result).toEqual({ expiresAt });
+});
+
+/** Has the providers in state reach the cluster through a proxy that gives its schema only so often. */
+async function starveSchema(): Promise<{ allow(loads: number): void }> {
+  let left = 0;
+  const proxy = createServer(async (request, response) => {
+    if (request.url!.startsWith("/openapi/v2") && left-- <= 0) return response.writeHead(504).end();
+    const headers = { accept: request.headers.accept ?? "*/*" };
+    await client.connection.stream("GET", request.url!, { headers }).then(
+      (answer) => answer.pipe(response.writeHead(200, answer.headers)),
+      (error) => response.writeHead(error.status).end(),
+    );
+  }).listen(0, "127.0.0.1");
+  await once(proxy, "listening");
+  onTestFinished(() => proxy.close().closeAllConnections());
+  const server = `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const { stdout } = await project.pulumi(STACK, ["stack", "export", "--show-secrets"]);
+  const exported = JSON.parse(stdout);
+  for (const { type, inputs } of exported.deployment.resources) {
+    if (type !== "pulumi:providers:kubernetes") continue;
+    const { plaintext } = inputs.kubeconfig;
+    inputs.kubeconfig.plaintext = plaintext.replace(client.connection.server, server);
+  }
+  await project.pulumi(STACK, ["stack", "import"], { input: JSON.stringify(exported) });
+  return { allow: (loads) => void (left = loads) };
+}
+
+test("a provider that cannot load the API's schema is an error, and state stays", async () => {
+  const schema = await starveSchema();
+  const urns = async () =>
+    JSON.parse(await state()).checkpoint.latest.resources.map(({ urn }: any) => urn);
+  const before = await urns();
+  const errors = [expect.stringMatching(/could not read the cluster.*unable to load schema/)];
+
+  const [night] = (await nightly(1, STACK, "--no-sweep")).stacks;
+  expect(night).toMatchObject({ status: "error", drift: [], errors });
+
+  // Each of the two providers loads it for the comparison, and then fails to for the repair.
+  await client.delete(WEBHOOK);
+  schema.allow(2);
+  const [repair] = (await nightly(1, STACK, "--no-sweep", "--repair")).stacks;
+  expect(repair).toMatchObject({ status: "error", errors });
+  expect(repair.drift).toContainEqual(expect.objectContaining({ change: "deleted" }));
+  expect(await urns()).toEqual(before);
 });
 
 test("a dead cluster is drift, state stays, and an error before it stops nothing", async () => {

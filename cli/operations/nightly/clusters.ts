@@ -28,6 +28,13 @@ async function deathOf({ type, urn, outputs }: StoredResource): Promise<Drift[]>
   return [{ object: describeUrn(urn), urn, change: "broken", fields: [], problem }];
 }
 
+export function providerOf(
+  stored: StoredResource | undefined,
+  resources: readonly StoredResource[],
+): StoredResource | undefined {
+  return resources.find(({ urn, id = "" }) => `${urn}::${id}` === stored?.provider);
+}
+
 export function clientOf(provider: StoredResource | undefined): KubeClient {
   return new KubeClient(String(revealed(provider?.inputs?.kubeconfig)));
 }

@@ -8,8 +8,9 @@ import { settlePendingOperations } from "../pending";
 import { describeUrn } from "../progress";
 import type { Stack } from "../stack";
 import { revealed } from "../state";
-import { clientOf } from "./clusters";
+import { clientOf, providerOf } from "./clusters";
 import type { Difference, PlannedStep } from "./drift";
+import { refreshState } from "./refresh";
 import { VARIABLES, type Survey } from "./survey";
 
 const CLOUD_CLUSTER = /:(ManagedCluster|OpenShiftCluster)$/;
@@ -30,9 +31,7 @@ function forbidden({ op, type, urn }: PlannedStep): string | undefined {
 /** Applies one object as the provider does, but without the fields that are a controller's. */
 async function reapply({ step, byRight }: Difference, { resources }: Survey): Promise<void> {
   const stored = resources.find(({ urn }) => urn === step.urn);
-  const client = clientOf(
-    resources.find(({ urn, id = "" }) => `${urn}::${id}` === stored?.provider),
-  );
+  const client = clientOf(providerOf(stored, resources));
   const declared = step.new?.inputs;
   const inputs = MASKS.test(JSON.stringify(declared)) ? revealed(stored?.inputs) : declared;
   const body = withoutFields(inputs as Manifest, byRight) as Manifest;
@@ -59,9 +58,10 @@ export async function repair(stack: Stack, found: Survey, options: EngineOptions
 
   const exclude = [...found.exclude, ...spared.map(({ step }) => step.urn)];
   await stack.remember({ unfinished: true });
+  if (!found.dead) await refreshState(stack, { ...options, variables: VARIABLES, exclude });
   const { sawPendingOperations } = await runEngine(
     stack,
-    (pulumi, common) => pulumi.up({ ...common, refresh: !found.dead, exclude }),
+    (pulumi, common) => pulumi.up({ ...common, exclude }),
     { ...options, variables: VARIABLES },
   );
   if (sawPendingOperations) await settlePendingOperations(stack, options.onProgress ?? say);

@@ -7,6 +7,7 @@ import type { Stack } from "../stack";
 import { isEmpty, managedResource, resourcesOf, type StoredResource } from "../state";
 import { findDeadClusters } from "./clusters";
 import { differencesIn, driftIn, type Difference, type PlannedStep } from "./drift";
+import { RefreshCheck } from "./refresh";
 
 /** What every run of the engine gets. */
 export const VARIABLES = {
@@ -44,6 +45,7 @@ export async function survey(
   const exclude = [managedResource(state, "Expiry")?.urn].filter((urn) => urn !== undefined);
 
   const steps: PlannedStep[] = [];
+  const check = new RefreshCheck(resources);
   if (!dead || options.repair) {
     await runEngine(
       stack,
@@ -53,7 +55,7 @@ export async function survey(
           refresh: !dead,
           exclude,
           onEvent(event) {
-            common.onEvent?.(event);
+            check.listening(common).onEvent?.(event);
             if (event.resourcePreEvent) steps.push(event.resourcePreEvent.metadata);
           },
         }),
@@ -63,5 +65,9 @@ export async function survey(
     if (steps.length === 0) throw new ScalebedError("Pulumi's preview reported no resources.");
   }
   const differences = differencesIn(steps, new Set(resources.map(({ urn }) => urn)));
+  if (!dead) {
+    const deleted = differences.filter(({ drift }) => drift?.change === "deleted");
+    await check.confirm(deleted.map(({ step }) => step.urn));
+  }
   return { drift: dead ? deaths : driftIn(differences), differences, resources, dead, exclude };
 }
