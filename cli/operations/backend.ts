@@ -145,6 +145,14 @@ export async function exportState(
   return text === undefined ? undefined : (JSON.parse(text) as Deployment);
 }
 
+/** The values of a config file, decrypted with the stack's key. Undefined when there is no such stack. */
+export async function decryptConfig(stack: Stack, file: string): Promise<string[] | undefined> {
+  const args = ["config", "--json", "--show-secrets", "--stack", stack.name, "--config-file", file];
+  const text = await inWorkFolder(stack, args).catch(unless(NO_SUCH_STACK));
+  if (text === undefined) return undefined;
+  return Object.values(JSON.parse(text) as Record<string, { value: string }>).map((v) => v.value);
+}
+
 export async function importState(stack: Stack, state: Deployment): Promise<void> {
   const file = path.join(stack.workFolder, "import.json");
   await writeRecord(file, state);

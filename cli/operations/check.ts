@@ -7,6 +7,7 @@ import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
 import type { StackSpec } from "../../stacks/schema";
 import { defineStack, deployedSpec } from "./definition";
 import { handOverOf, notUp } from "./hand-over";
+import { maskedFinding, reportMasker } from "./report-masker";
 import { Stack } from "./stack";
 import { findStandingCluster } from "./standing-cluster";
 
@@ -60,5 +61,9 @@ export async function check(stack: Stack): Promise<HealthReport> {
   const target = handedOver
     ? await asDeployed(await deployedSpec(stack), handedOver.outputs)
     : await beforeUp(stack);
-  return checkHealth({ ...target, owner: { project: stack.project.name, stack: stack.name } });
+  const owner = { project: stack.project.name, stack: stack.name };
+  const report = await checkHealth({ ...target, owner });
+  if (report.status === "ok" || !handedOver) return report;
+  const masker = await reportMasker(stack);
+  return { ...report, findings: report.findings.map((each) => maskedFinding(each, masker)) };
 }

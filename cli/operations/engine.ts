@@ -1,4 +1,3 @@
-import { appendFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
 import * as automation from "@pulumi/pulumi/automation";
@@ -8,6 +7,7 @@ import { say } from "../../lib/host/say";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
 import { FAILURE_FILE, type Failure } from "../../components/failure";
 import { ensureConfigFile, NO_SUCH_STACK, pulumiVariables } from "./backend";
+import { EngineLog } from "./engine-log";
 import type { Variables } from "./exports";
 import { explained, tidied } from "./failures";
 import { forwarded, InterruptedError } from "./interruption";
@@ -15,6 +15,7 @@ import { clearDeadLocks } from "./locks";
 import { knownPrograms, type Programs } from "./programs";
 import { Progress } from "./progress";
 import type { Stack } from "./stack";
+import { engineMasker } from "./stack-secrets";
 
 const HEARTBEAT_MS = 15_000;
 
@@ -106,18 +107,20 @@ export async function runEngine(
   options: EngineOptions & { variables?: Variables; afterUnlock?: () => Promise<void> } = {},
 ): Promise<Progress> {
   const { signal, onProgress = say } = options;
-  const log = stack.logFile;
   const failureFile = path.join(stack.workFolder, "failure.json");
-  const [handle] = await Promise.all([
+  const [handle, masker] = await Promise.all([
     automate(stack, { ...options.variables, [FAILURE_FILE]: failureFile }),
-    ensureConfigFile(stack),
-    writePrivateFile(log, ""),
+    ensureConfigFile(stack).then(() => engineMasker(stack)),
+    writePrivateFile(stack.logFile, ""),
     rm(failureFile, { force: true }),
   ]);
+  // Pulumi hides a secret only as it was given, and only where it knows that a value came from one.
+  const mask = (text: string): string => masker.maskDeclared(text);
+  const log = new EngineLog(stack.logFile, masker);
 
   for (let attempt = 1; ; attempt++) {
     if (signal?.aborted) throw new InterruptedError();
-    const progress = new Progress(onProgress);
+    const progress = new Progress((line) => onProgress(mask(line)));
     const finished = new AbortController();
     const heartbeat = setInterval(() => progress.heartbeat(), HEARTBEAT_MS);
     let stderr = "";
@@ -128,14 +131,16 @@ export async function runEngine(
         showSecrets: false,
         signal: forwarded(signal, finished.signal),
         onEvent: progress.onEvent,
-        onOutput: (text) => record(log, text),
+        onOutput: (text) => log.write(text),
         onError: (text) => (stderr += text),
       });
       progress.flush();
+      for (const step of progress.steps)
+        Object.assign(step, { urn: mask(step.urn), fields: step.fields.map(mask) });
       return progress;
     } catch (error) {
       if (!(error instanceof automation.CommandError)) throw error;
-      record(log, stderr);
+      log.write(stderr);
       if (NO_SUCH_STACK.test(stderr))
         throw new NoSuchStackError(`There is no stack ${stack.name}.`);
       if (error instanceof automation.ConcurrentUpdateError && attempt <= 2) {
@@ -144,24 +149,18 @@ export async function runEngine(
         continue;
       }
       const failure = await readRecord<Failure>(failureFile);
-      if (failure) throw new EngineError(failure.message, failure.exitStatus, progress);
+      if (failure) throw new EngineError(mask(failure.message), failure.exitStatus, progress);
       const otherwise = [...progress.stderr, tidied(stderr)].join("\n").trim();
       const cause = progress.errors.join("\n") || otherwise || "Pulumi ended without saying why.";
       const message = signal?.aborted
         ? "Interrupted. Run up to finish, or down to remove what there is."
-        : explained(cause) + (progress.steps.length > 0 ? `\nPulumi's output is in ${log}` : "");
+        : explained(mask(cause)) +
+          (progress.steps.length > 0 ? `\nPulumi's output is in ${stack.logFile}` : "");
       throw new EngineError(message, ExitStatus.failed, progress);
     } finally {
+      log.flush();
       clearInterval(heartbeat);
       finished.abort();
     }
-  }
-}
-
-function record(log: string, text: string): void {
-  try {
-    appendFileSync(log, text);
-  } catch {
-    // On a full disk, Pulumi's own error is the one to show.
   }
 }

@@ -3,6 +3,7 @@ import type { DiagnosisFolder } from "../../../lib/host/diagnosis/folder";
 import { say } from "../../../lib/host/say";
 import { messageOf } from "../../../lib/model/errors";
 import type { Stack } from "../stack";
+import { declaredSecrets } from "../stack-secrets";
 import { diagnosedText } from "./index";
 import { subjectOf } from "./subject";
 
@@ -34,10 +35,13 @@ export class Recording {
   async save(occasion: Omit<Occasion, "by">): Promise<void> {
     const { folder } = this;
     try {
-      const diagnosis = await (await this.open())?.write(folder, { ...occasion, by: "run" });
+      const diagnostician = await this.open();
+      diagnostician?.declare(await declaredSecrets(this.stack));
+      const diagnosis = await diagnostician?.write(folder, { ...occasion, by: "run" });
       if (diagnosis) say(diagnosedText({ diagnosis, folder }));
       else await folder.clear();
     } catch (error) {
+      this.discard();
       say(`warning: the diagnosis could not be finished: ${messageOf(error)}`);
     }
   }

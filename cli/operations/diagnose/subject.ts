@@ -18,12 +18,13 @@ import { MAIN_CLUSTER, namedClustersOf, workerClusterName } from "../../../stack
 import { platformOf } from "../../../stacks/platforms";
 import type { StackSpec } from "../../../stacks/schema";
 import { exportState } from "../backend";
-import { deployedSpec } from "../definition";
+import { deployedDefinition } from "../definition";
 import { handOverOf } from "../hand-over";
 import type { Stack } from "../stack";
+import { declaredSecrets } from "../stack-secrets";
 import { resourcesOf, revealed } from "../state";
 import { checkTenant } from "../variables";
-import { secretsOf } from "./secrets";
+import { likelySecrets } from "./secrets";
 
 const WORKER = workerClusterName("");
 
@@ -109,10 +110,11 @@ function settingOf({ handedOver, spec }: Knowledge): string[] {
 
 /** Undefined when the stack has no cluster, and has left no process's log on this machine. */
 export async function subjectOf(stack: Stack, tenant?: string): Promise<Subject | undefined> {
-  const spec = await deployedSpec(stack).catch((error: unknown) => {
+  const definition = await deployedDefinition(stack).catch((error: unknown) => {
     if (error instanceof InputError) return undefined;
     throw error;
   });
+  const spec = definition?.spec;
   const known = { spec, handedOver: await handOverOf(stack) };
   const kubeconfigs = await kubeconfigsOf(stack, known.handedOver?.outputs);
   const folders = await listIfPresent(path.join(stack.folder, "clusters"));
@@ -140,7 +142,8 @@ export async function subjectOf(stack: Stack, tenant?: string): Promise<Subject 
     stack: stack.name,
     setting: settingOf(known),
     sites,
-    secrets: await secretsOf(stack, known),
+    secrets: await likelySecrets(stack, known.handedOver),
+    declaredSecrets: await declaredSecrets(stack, definition?.text),
     pulumiLog: stack.logFile,
   };
 }

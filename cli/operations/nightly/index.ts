@@ -6,14 +6,16 @@ import { runCanary } from "../../../lib/kube/keda/canary";
 import type { Swept } from "../../../lib/kube/orphans";
 import { messageOf } from "../../../lib/model/errors";
 import type { Finding } from "../../../lib/model/health";
-import { statusOf, type StackNight } from "../../../lib/model/nightly";
+import { statusOf, type Drift, type StackNight } from "../../../lib/model/nightly";
 import { check } from "../check";
 import { deployedDefinition } from "../definition";
 import type { EngineOptions } from "../engine";
 import { requireUp } from "../hand-over";
+import { changing } from "../hold";
 import { InterruptedError } from "../interruption";
 import { exclusively } from "../locks";
 import type { Project } from "../project";
+import { maskedFinding, reportMasker } from "../report-masker";
 import type { Stack } from "../stack";
 import { sweep } from "../sweep";
 import { UnreachableError } from "./clusters";
@@ -73,10 +75,32 @@ async function health(stack: Stack): Promise<Finding[]> {
   return [...findings, canary];
 }
 
+async function withoutSecrets(stack: Stack, night: Night): Promise<Night> {
+  try {
+    const masker = await reportMasker(stack);
+    const masked = ({ object, urn, change, fields, problem }: Drift): Drift => ({
+      object: masker.maskDeclared(object),
+      urn: masker.maskDeclared(urn),
+      change,
+      fields: fields.map((field) => masker.maskDeclared(field)),
+      ...(problem !== undefined && { problem: masker.mask(problem) }),
+    });
+    return {
+      stack: night.stack,
+      drift: night.drift.map(masked),
+      repaired: night.repaired.map(masked),
+      health: night.health.map((each) => maskedFinding(each, masker)),
+      errors: night.errors.map((each) => masker.mask(each)),
+    };
+  } catch (error) {
+    return { ...night, drift: [], repaired: [], health: [], errors: [messageOf(error)] };
+  }
+}
+
 async function visit(stack: Stack, options: NightlyOptions): Promise<StackNight> {
   const night: Night = { stack: stack.name, drift: [], repaired: [], health: [], errors: [] };
   const note = (error: unknown): void => void night.errors.push(messageOf(error));
-  await exclusively(stack, "nightly", async () => {
+  const work = async (): Promise<void> => {
     await requireUp(stack);
     await withTodaysFile(stack, () =>
       compare(stack, night, options).catch((error: unknown) => {
@@ -85,8 +109,14 @@ async function visit(stack: Stack, options: NightlyOptions): Promise<StackNight>
       }),
     );
     night.health = await health(stack);
-  }).catch(note);
-  return { ...night, status: statusOf(night) };
+  };
+  await (
+    options.repair
+      ? changing(stack, "nightly --repair", options, work)
+      : exclusively(stack, "nightly", work)
+  ).catch(note);
+  const shown = statusOf(night) === "ok" ? night : await withoutSecrets(stack, night);
+  return { ...shown, status: statusOf(shown) };
 }
 
 /** Sweeps the backend, and the clusters of these stacks. */

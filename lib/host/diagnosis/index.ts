@@ -25,6 +25,8 @@ export interface Subject extends Pick<Diagnosis, "stack" | "setting"> {
   sites: Site[];
   /** Values to mask, besides those that the clusters and their kubeconfigs hold. */
   secrets: string[];
+  /** The values that the stack is given as secrets. */
+  declaredSecrets?: string[];
   pulumiLog?: string;
 }
 
@@ -65,8 +67,14 @@ export class Diagnostician {
   private recordedFrom?: number;
 
   constructor(private readonly subject: Subject) {
+    this.declare(subject.declaredSecrets ?? []);
     for (const secret of subject.secrets) this.masker.learn(secret);
     this.investigations = subject.sites.map((site) => new Investigation(site, this.masker));
+  }
+
+  /** Adds secrets of the stack, such as those of an `up` that the suite ran. */
+  declare(secrets: readonly string[]): void {
+    for (const secret of secrets) this.masker.declare(secret);
   }
 
   /** Watches the clusters until `stop` or `write`. */

@@ -98,7 +98,11 @@ export class Investigation {
     const saveText: Save = (file, text) => save(file, masker.mask(text));
     const { findings, ...timeline } = analyse(history, site.pools, span);
     if (observer && this.answers)
-      await readPodLogs(observer, (file, log) => saveText(`logs/pods/${file}`, log), signal);
+      await readPodLogs(
+        observer,
+        (file, log) => saveText(`logs/pods/${masker.maskDeclared(file)}`, log),
+        signal,
+      );
     await this.saveProcessLogs(saveText);
     if (this.answers || history.all().length > 0) {
       await save("events.txt", eventsText(masker.maskAll(history.events())));
@@ -123,7 +127,7 @@ export class Investigation {
 
   private async saveObjects(folder: string, objects: KubeObject[], save: Save): Promise<void> {
     for (const [kind, all] of Map.groupBy(objects, (object) => object.kind)) {
-      const masked = this.masker.maskAll(all, UNMASKED_KEYS);
+      const masked = this.masker.maskObjects(all, UNMASKED_KEYS);
       await save(`${folder}/${kind}.yaml`, writeDocuments(masked));
     }
   }

@@ -1,13 +1,15 @@
 // Keeps secrets out of text: the values that we know, and whatever has the shape of a credential.
 import { isRecord } from "../json";
+import { literalPattern } from "../text";
+import { spellingsOf } from "./spellings";
 
 export const HIDDEN = "[secret]";
 
 /** A shorter value, such as `true` or `5432`, would be found all over innocent text. */
 const SHORTEST_SECRET = 6;
 
-/** One line of a secret file is masked by itself only when it is this long. */
-const SHORTEST_LINE = 16;
+/** A declared secret that is shorter than that is masked where it stands as a word, down to this length. */
+const SHORTEST_WORD = 3;
 
 const PASSWORD = "pass(?:word|wd|phrase)|pwd";
 const CREDENTIAL = `${PASSWORD}|secret|token|credentials?|authorization|cookie|connection[_-]?string|(?:api|app|access|account|private|secret|license|client|signing)[_-]?key(?:[_-]?(?:id|data))?`;
@@ -39,28 +41,36 @@ export function credentialsWithin(text: string): string[] {
   return SHAPES.flatMap((shape) => [...text.matchAll(shape)].map(([, , found = ""]) => found));
 }
 
-/** The ways in which a program is likely to print the value. */
-function spellingsOf(value: string): string[] {
-  const whole = value.trim();
-  const lines = whole.split("\n").map((line) => line.trim());
-  return [
-    whole,
-    JSON.stringify(whole).slice(1, -1),
-    encodeURIComponent(whole.toWellFormed()),
-    ...[value, whole].map((text) => Buffer.from(text).toString("base64").replace(/=+$/, "")),
-    ...lines.filter((line) => line.length >= SHORTEST_LINE && !line.startsWith("-----")),
-  ];
-}
-
 /** A number for the four characters from `at`, so that one pass over a log finds every value. */
 function startAt(text: string, at: number): number {
   const code = (offset: number): number => (text.charCodeAt(at + offset) & 127) << (offset * 7);
   return code(0) | code(1) | code(2) | code(3);
 }
 
+function asWord(text: string): RegExp {
+  return new RegExp(`(?<![A-Za-z0-9])${literalPattern(text)}(?![A-Za-z0-9])`, "g");
+}
+
 export class Masker {
   private readonly known = new Map<number, Set<string>>();
+  /** A watch shows the same value again with every change of its object. */
+  private readonly learnt = new Set<string>();
+  private readonly declared = new Set<string>();
+  private readonly declaredWords: RegExp[] = [];
 
+  /** For a value that the user has called a secret. It is masked even where it is an object's name. */
+  declare(value: string): void {
+    if (value.trim().length < SHORTEST_WORD) return;
+    const parts = credentialsWithin(value).filter((part) => part.length >= SHORTEST_SECRET);
+    for (const spelling of [value, ...parts].flatMap((each) => [...spellingsOf(each)])) {
+      if (spelling.length < SHORTEST_WORD || this.declared.has(spelling)) continue;
+      this.declared.add(spelling);
+      if (spelling.length >= SHORTEST_SECRET) this.index(spelling);
+      else this.declaredWords.push(asWord(spelling));
+    }
+  }
+
+  /** For a value that may well be a secret. */
   learn(value: string): void {
     this.add(value);
     this.learnWithin(value);
@@ -73,11 +83,16 @@ export class Masker {
 
   /** For a value that is also an object's name: it is no secret, and the page needs it. */
   forget(name: string): void {
-    this.known.get(startAt(name, 0))?.delete(name);
+    if (!this.declared.has(name)) this.known.get(startAt(name, 0))?.delete(name);
   }
 
   mask(text: string): string {
     return SHAPES.reduce((rest, shape) => rest.replace(shape, `$1${HIDDEN}`), this.maskKnown(text));
+  }
+
+  /** Masks the declared secrets alone: for names, and for our own messages, where a guess would garble. */
+  maskDeclared(text: string): string {
+    return this.declared.size === 0 ? text : this.maskKnown(text, this.declared);
   }
 
   /** Masks every text in plain data, but for those under the keys in `except`. */
@@ -96,26 +111,48 @@ export class Masker {
     return visit(value) as T;
   }
 
+  /** `maskAll` for a cluster's objects, where a chart may also have made a key or a number of a secret. */
+  maskObjects<T>(value: T, except: readonly string[]): T {
+    const visit = (inner: unknown): unknown => {
+      if (typeof inner === "string") return this.maskDeclared(inner);
+      if (typeof inner === "number") return this.declared.has(String(inner)) ? HIDDEN : inner;
+      if (Array.isArray(inner)) return inner.map(visit);
+      if (!isRecord(inner)) return inner;
+      return Object.fromEntries(
+        Object.entries(inner).map(([key, each]) => [this.maskDeclared(key), visit(each)]),
+      );
+    };
+    return visit(this.maskAll(value, except)) as T;
+  }
+
   private add(value: string): void {
-    if (value.trim().length < SHORTEST_SECRET) return;
+    if (value.trim().length < SHORTEST_SECRET || this.learnt.has(value)) return;
+    this.learnt.add(value);
     for (const spelling of spellingsOf(value)) {
-      const start = startAt(spelling, 0);
-      this.known.set(start, (this.known.get(start) ?? new Set<string>()).add(spelling));
+      if (spelling.length >= SHORTEST_SECRET) this.index(spelling);
     }
   }
 
-  private maskKnown(text: string): string {
+  private index(spelling: string): void {
+    const start = startAt(spelling, 0);
+    this.known.set(start, (this.known.get(start) ?? new Set<string>()).add(spelling));
+  }
+
+  private maskKnown(text: string, only?: ReadonlySet<string>): string {
     let [masked, done] = ["", 0];
     for (let at = 0; at <= text.length - SHORTEST_SECRET; at++) {
       const candidates = this.known.get(startAt(text, at));
       if (!candidates) continue;
       for (const value of candidates) {
-        if (!text.startsWith(value, at)) continue;
+        if (!text.startsWith(value, at) || only?.has(value) === false) continue;
         // Values that overlap share one mask.
         if (at >= done) masked += text.slice(done, at) + HIDDEN;
         done = Math.max(done, at + value.length);
       }
     }
-    return masked + text.slice(done);
+    return this.declaredWords.reduce(
+      (rest, word) => rest.replace(word, HIDDEN),
+      masked + text.slice(done),
+    );
   }
 }

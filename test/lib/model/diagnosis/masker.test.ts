@@ -30,6 +30,48 @@ it("knows a value in base64, in a URL, in JSON, and line by line", () => {
   );
 });
 
+it("knows a declared secret inside a longer text in base64, wherever it starts", async () => {
+  await fc.assert(
+    fc.property(fc.string(), fc.stringMatching(/^[!-~]{12,40}$/), fc.string(), (a, secret, b) => {
+      const masker = new Masker();
+      masker.declare(secret);
+      for (const encoding of ["base64", "base64url"] as const) {
+        const rest = masker.maskDeclared(Buffer.from(a + secret + b).toString(encoding));
+        const unmasked = rest.replaceAll("[secret]", "").replace(/=+$/, "");
+        expect(unmasked.length).toBeLessThanOrEqual(((a.length + b.length) * 4) / 3 + 3);
+      }
+    }),
+  );
+});
+
+it.each([
+  ["Go's JSON", String.raw`it's \u003ca\u003e \u0026 \"B\"`],
+  ["JSON in JSON", String.raw`it's <a> & \\\"B\\\"`],
+  ["Helm's urlquery", "it%27s+%3Ca%3E+%26+%22B%22"],
+  ["HTML", "it&#39;s &lt;a&gt; &amp; &#34;B&#34;"],
+  ["YAML's single quotes", `it''s <a> & "B"`],
+  ["hex", "69742773203c613e202620224222"],
+  ["base64 twice", "YVhRbmN5QThZVDRnSmlBaVFpST0"],
+  ["lower case", `it's <a> & "b"`],
+])("knows it in %s", (_, spelling) => {
+  const masker = new Masker();
+  masker.declare(`it's <a> & "B"`);
+  expect(masker.maskDeclared(`x ${spelling} y`)).toBe("x [secret] y");
+});
+
+it("masks a declared secret that is short, or a name, a key or a number", () => {
+  const masker = new Masker();
+  for (const secret of ["4821", "hunter-two"]) masker.declare(secret);
+  masker.forget("hunter-two");
+  const object = { name: "hunter-two", labels: { "x/hunter-two": "48215", code: "pin=4821" } };
+
+  expect(masker.maskObjects({ ...object, port: 4821 }, ["code"])).toEqual({
+    name: "[secret]",
+    labels: { "x/[secret]": "48215", code: "pin=[secret]" },
+    port: "[secret]",
+  });
+});
+
 it.each([
   "amqp://guest:PLANTED@rabbit:5672/",
   "https://PLANTEDPLANTEDPLANTED@git.example/repo",

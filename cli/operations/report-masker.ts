@@ -1,0 +1,42 @@
+import { readFile } from "node:fs/promises";
+import { readHandOver } from "../../lib/host/hand-over";
+import { KubeClient } from "../../lib/kube/client";
+import { KubeError } from "../../lib/kube/errors";
+import { Masker } from "../../lib/model/diagnosis/masker";
+import { learnSecret } from "../../lib/model/diagnosis/scrub";
+import { InputError } from "../../lib/model/errors";
+import type { Finding } from "../../lib/model/health";
+import { SECRET } from "../../lib/model/kinds";
+import { ownerSelector } from "../../lib/model/marks";
+import { deployedDefinition } from "./definition";
+import type { Stack } from "./stack";
+import { declaredSecrets } from "./stack-secrets";
+
+/** For a report that quotes the cluster: it knows the stack's secrets, and the Secrets that it made. */
+export async function reportMasker(stack: Stack): Promise<Masker> {
+  const masker = new Masker();
+  const definition = await deployedDefinition(stack).catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error;
+  });
+  for (const secret of await declaredSecrets(stack, definition?.text)) masker.declare(secret);
+
+  const file = (await readHandOver(stack.name))?.outputs.kubeconfig;
+  if (file === undefined) return masker;
+  const labelSelector = ownerSelector({ project: stack.project.name, stack: stack.name });
+  const secrets = await new KubeClient(await readFile(file, "utf8"))
+    .list({ ...SECRET, labelSelector })
+    .catch((error: unknown) => {
+      // The report itself says that the cluster does not answer.
+      if (!(error instanceof KubeError)) throw error;
+      return [];
+    });
+  for (const secret of secrets) learnSecret(secret, masker);
+  return masker;
+}
+
+/** Only a finding of trouble quotes the cluster. */
+export function maskedFinding(finding: Finding, masker: Masker): Finding {
+  if (finding.status === "ok") return finding;
+  const { subject, message } = finding;
+  return { ...finding, subject: masker.maskDeclared(subject), message: masker.mask(message) };
+}
