@@ -1,5 +1,6 @@
 import { dependentsOf } from "../model/dependents";
 import { hasCode, messageOf, ScalebedError } from "../model/errors";
+import { valueAt } from "../model/json";
 import type { KubeObject } from "../model/kube-object";
 import { belongsTo, isOwnedBy, Mark, type Owner } from "../model/marks";
 import { NAMESPACE } from "../model/namespace";
@@ -40,10 +41,8 @@ function isGone(error: unknown): boolean {
 
 /** On this machine, a port may also be closed on us, or be another program's by now. */
 function isGoneFromThisMachine(error: unknown): boolean {
-  return (
-    hasStatus(error, 401) ||
-    (hasStatus(error, 0) && !/no answer in|ETIMEDOUT|EMFILE|ENFILE/.test(error.message))
-  );
+  const code = hasStatus(error, 0) ? valueAt(error.cause, "code") : undefined;
+  return hasStatus(error, 401) || /ECONNRESET|EPIPE|EPROTO|SSL|CERT|SIGNATURE/.test(String(code));
 }
 
 /** Refuses while a run holds the stack, unless this process works under that run. */

@@ -181,11 +181,11 @@ test("a provider that cannot load the API's schema is an error, and state stays"
   expect(night).toMatchObject({ status: "error", drift: [], errors });
 
   // Each of the two providers loads it for the comparison, and then fails to for the repair.
-  await client.delete(WEBHOOK);
+  await crash([(await processesOf(project, STACK))["keda-operator"]!]);
   schema.allow(2);
   const [repair] = (await nightly(1, STACK, "--no-sweep", "--repair")).stacks;
   expect(repair).toMatchObject({ status: "error", errors });
-  expect(repair.drift).toContainEqual(expect.objectContaining({ change: "deleted" }));
+  expect(repair.drift).toContainEqual(expect.objectContaining({ change: "broken" }));
   expect(await urns()).toEqual(before);
 });
 
