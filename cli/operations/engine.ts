@@ -120,7 +120,7 @@ export async function runEngine(
 
   for (let attempt = 1; ; attempt++) {
     if (signal?.aborted) throw new InterruptedError();
-    const progress = new Progress((line) => onProgress(mask(line)));
+    const progress = new Progress((line) => onProgress(mask(line)), mask);
     const finished = new AbortController();
     const heartbeat = setInterval(() => progress.heartbeat(), HEARTBEAT_MS);
     let stderr = "";
@@ -135,8 +135,6 @@ export async function runEngine(
         onError: (text) => (stderr += text),
       });
       progress.flush();
-      for (const step of progress.steps)
-        Object.assign(step, { urn: mask(step.urn), fields: step.fields.map(mask) });
       return progress;
     } catch (error) {
       if (!(error instanceof automation.CommandError)) throw error;

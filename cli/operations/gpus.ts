@@ -4,16 +4,15 @@ import { originOf } from "../../lib/host/origin";
 import { say } from "../../lib/host/say";
 import { KubeClient } from "../../lib/kube/client";
 import { releaseGpus, resumeGpuUsers } from "../../lib/kube/gpu-release";
-import { isOwnedBy, Mark } from "../../lib/model/marks";
+import { belongsTo } from "../../lib/model/marks";
 import { NAMESPACE } from "../../lib/model/namespace";
 import type { Stack } from "./stack";
 
 /** A namespace may have passed to a namesake from another backend, or to someone else. */
 async function isStillOurs(stack: Stack, client: KubeClient, name: string): Promise<boolean> {
   const live = await client.get({ ...NAMESPACE, name });
-  if (!live || !isOwnedBy(live, { project: stack.project.name, stack: stack.name })) return false;
-  const ours = originOf(stack.project.backendVariables.PULUMI_BACKEND_URL ?? "");
-  return (live.metadata.annotations?.[Mark.origin] ?? ours) === ours;
+  const origin = originOf(stack.project.backendVariables.PULUMI_BACKEND_URL ?? "");
+  return !!live && belongsTo(live, { project: stack.project.name, stack: stack.name, origin });
 }
 
 /** Runs `work` on each namespace that is the stack's: on a cluster of its own, all but the platform's. */

@@ -47,7 +47,11 @@ export class Progress {
   private counts: OpMap = {};
   private readonly said = new Set<string>();
 
-  constructor(private readonly say: (line: string) => void) {}
+  /** @param mask Hides secrets in the steps: a chart may make an object's name or a key of one. */
+  constructor(
+    private readonly say: (line: string) => void,
+    private readonly mask = (text: string): string => text,
+  ) {}
 
   readonly onEvent = (event: EngineEvent): void => {
     const { diagnosticEvent, resourcePreEvent, resOutputsEvent, resOpFailedEvent, summaryEvent } =
@@ -60,7 +64,11 @@ export class Progress {
   };
 
   get steps(): Step[] {
-    return netChanges(this.begun, this.counts).steps;
+    return netChanges(this.begun, this.counts).steps.map((step) => ({
+      ...step,
+      urn: this.mask(step.urn),
+      fields: step.fields.map(this.mask),
+    }));
   }
 
   get changes(): OpMap {

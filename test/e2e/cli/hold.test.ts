@@ -84,14 +84,25 @@ test("a killed run's suite ends, and another home takes its stack over at once",
 
   process.kill(run.pid!, "SIGKILL");
 
-  const args = ["run", "shared", "--pr", "2", "--ttl", "1s", "--keep", "--", "true"];
+  const args = ["run", "shared", "--pr", "2", "--keep", "--", "true"];
   const { stderr } = await project.scalebed(args, { env: elsewhere });
   expect(stderr).not.toContain("Waiting to see");
   expect([(await namespaceOf(2))!.metadata.uid, await leaseOf(2)]).toEqual([uid, undefined]);
   await expect.poll(() => isAlive(suite), PATIENT).toBe(false);
 });
 
+test("the first home's next run is refused, and leaves the kept stack alone", async () => {
+  const { stderr } = await project.scalebed(["run", "shared", "--pr", "2", "--", "true"], {
+    status: 1,
+  });
+
+  expect(stderr).toContain("is already up on this cluster from another backend or home folder");
+  expect((await namespaceOf(2))!.metadata.deletionTimestamp).toBeUndefined();
+  expect(await leaseOf(2)).toBeUndefined();
+});
+
 test("two sweeps at once both succeed", async () => {
+  await project.scalebed(["up", "shared", "--pr", "2", "--ttl", "1s"], { env: elsewhere });
   const sweep = () => project.scalebed(["sweep"], { env: elsewhere });
 
   for (const { stdout } of await Promise.all([sweep(), sweep()]))
