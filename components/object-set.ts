@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isCrd } from "../lib/model/kinds";
 import { groupOf, qualifiedName, type KubeObject } from "../lib/model/kube-object";
-import { Mark, withMarks } from "../lib/model/marks";
+import { withMarks } from "../lib/model/marks";
 import { hashedName } from "../lib/model/names";
 import { FIELD_MANAGER } from "../lib/model/objects/fields";
 import { inWaves } from "../lib/model/objects/order";
@@ -65,7 +65,6 @@ function asOurs(object: DeclaredObject): DeclaredObject & KubeObject {
   const annotations = {
     [FIELD_MANAGER]: hashedName([instance.project, instance.stack]),
     ...object.metadata.annotations,
-    [Mark.origin]: instance.origin,
   };
   const managed = { ...object, metadata: { ...object.metadata, annotations } };
   return withMarks(managed as DeclaredObject & KubeObject, instance);

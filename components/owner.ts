@@ -1,5 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { currentOrigin } from "../lib/host/origin";
+import { withOrigin } from "../lib/host/origin";
 import type { StackInstance, Owner } from "../lib/model/marks";
 
 /** The stack that is being deployed. */
@@ -9,5 +9,6 @@ export function currentOwner(): Owner {
 
 /** The same with its origin. Under Pulumi's mocks there is no backend to ask. */
 export function currentInstance(): StackInstance {
-  return { ...currentOwner(), origin: pulumi.runtime.hasEngine() ? currentOrigin() : "mocks" };
+  const owner = currentOwner();
+  return pulumi.runtime.hasEngine() ? withOrigin(owner) : { ...owner, origin: "mocks" };
 }

@@ -32,6 +32,7 @@ import { unlessInterrupted } from "./interruption";
 import { exclusively } from "./locks";
 import { isTidy, migrateState } from "./migration";
 import { settlePendingOperations } from "./pending";
+import { checkPlatformChange } from "./platform-change";
 import { installPrograms } from "./programs";
 import type { Progress } from "./progress";
 import type { Stack } from "./stack";
@@ -108,8 +109,10 @@ interface ProgramOptions extends EngineOptions {
   isPreview?: boolean;
   /** What a new stack may start before Pulumi asks for it. */
   headStart?: StackSpec;
-  /** Called before the engine runs on a stack that another run may have left unfinished. */
+  /** Called when the lock of a run that died has been cleared. */
   afterUnlock?: () => Promise<void>;
+  /** Called when a stack that this machine did not know turns out to exist. */
+  onFound?: () => Promise<void>;
 }
 
 /** Runs the program, creating the stack if need be. A new stack that got no resources goes again. */
@@ -127,7 +130,7 @@ async function runProgram(
     }
   }
   const { isNew, finish } = await createWithHeadStart(stack, options.headStart);
-  if (!isNew) await options.afterUnlock?.();
+  if (!isNew) await options.onFound?.();
   try {
     const progress = await runEngine(stack, operation, options).finally(finish);
     if (isNew && isPreview) await removeIfEmpty(stack);
@@ -156,7 +159,11 @@ export async function up(stack: Stack, options: UpOptions = {}): Promise<Changes
       const state = await migrateState(stack, options);
       hasPendingOperations ||= Boolean(state?.deployment?.pending_operations?.length);
     };
-    if (exists && !isTidy(await stack.record())) await look();
+    const inspect = async (): Promise<void> => {
+      await checkPlatformChange(stack, definition.spec, options);
+      if (!isTidy(await stack.record())) await look();
+    };
+    if (exists) await inspect();
     await saveDefinition(stack, definition);
     const disposable = isDisposable(definition);
     await stack.remember({ unfinished: true, emptied: undefined, disposable });
@@ -170,6 +177,7 @@ export async function up(stack: Stack, options: UpOptions = {}): Promise<Changes
         exists,
         variables,
         afterUnlock: look,
+        onFound: inspect,
         headStart: definition.spec,
       }),
     );
@@ -191,6 +199,7 @@ export async function preview(stack: Stack, options: UpOptions = {}): Promise<Ch
   const refresh = needsRefresh(definition);
   return exclusively(stack, "up --preview", async () => {
     const [exists, hadFolder] = [await seemsToExist(stack), existsSync(stack.folder)];
+    if (exists) await checkPlatformChange(stack, definition.spec, options);
     const applied = await readIfPresent(stack.configFile);
     await writePrivateFile(stack.configFile, definition.text);
     try {

@@ -4,6 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { KubeClient, refOf } from "../../lib/kube/client";
 import type { Preparation } from "../../lib/kube/objects/preparation";
+import { messageOf, ScalebedError } from "../../lib/model/errors";
 import { identityOf } from "../../lib/model/kinds";
 import type { KubeObject, Manifest } from "../../lib/model/kube-object";
 import { annotationPath, edited, pathText, Steering } from "../../lib/model/objects/edits";
@@ -42,6 +43,20 @@ function siteOf({ provider, kubeconfig }: Cluster): Site {
 export async function declaredOn(cluster: Cluster): Promise<readonly KubeObject[]> {
   await nextTurn();
   return siteOf(cluster).declared;
+}
+
+/** Gives every refusal as one error, with each remedy once, at the end. */
+async function allPass(checks: readonly Promise<unknown>[]): Promise<void> {
+  const errors = (await Promise.allSettled(checks)).flatMap((result): unknown =>
+    result.status === "rejected" ? result.reason : [],
+  );
+  if (errors.length === 0) return;
+  const [first] = errors;
+  if (first instanceof ScalebedError) {
+    const lines = errors.flatMap((error) => messageOf(error).split("\n"));
+    first.message = lines.filter((line, index) => lines.lastIndexOf(line) === index).join("\n");
+  }
+  throw first;
 }
 
 /** With no cluster to ask, the annotations of the last update stand. */
@@ -131,8 +146,9 @@ export class Inventory {
       return { survey, early, late: existing.filter((_, index) => !isReady[index]) };
     });
     this.site.checks.push(check);
+    await Promise.allSettled([check]);
+    await allPass(this.site.checks);
     const { survey, early = [], late } = await check;
-    await Promise.all(this.site.checks);
     return [...early, ...((await survey?.prepare(late)) ?? [])];
   }
 

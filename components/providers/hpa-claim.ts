@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { currentOrigin } from "../../lib/host/origin";
+import { withOrigin } from "../../lib/host/origin";
 import { KubeClient } from "../../lib/kube/client";
 import { removeSupersededScalers } from "../../lib/kube/keda/succession";
 import { ScalebedError } from "../../lib/model/errors";
@@ -23,7 +23,7 @@ async function claim(spec: HpaClaimSpec, earlier: Inherited = {}): Promise<Inher
   const client = new KubeClient(spec.kubeconfig);
   const owner = updatingStack();
   if (owner && spec.declared) {
-    const instance = { ...owner, origin: currentOrigin() };
+    const instance = withOrigin(owner);
     await removeSupersededScalers(client, spec, { instance, declared: spec.declared, say: report });
   }
   const hpas = await client.list<Hpa>({ ...HPA, namespace: spec.namespace });

@@ -1,4 +1,4 @@
-import { currentOrigin } from "../../lib/host/origin";
+import { withOrigin } from "../../lib/host/origin";
 import type { Owner } from "../../lib/model/marks";
 import { HPA } from "../../lib/model/scaled-objects";
 import { lifecycle as inventory } from "./inventory";
@@ -16,7 +16,7 @@ export const lifecycle: Lifecycle<HpaRemovalSpec> = {
   create: () => Promise.resolve({}),
 
   async delete({ kubeconfig, owner, name, namespace }) {
-    const instance = { ...owner, origin: currentOrigin() };
+    const instance = withOrigin(owner);
     const objects = [{ ...HPA, name, namespace }];
     await inventory.delete?.({ kubeconfig, instance, objects, preparations: [] }, {});
   },

@@ -1,4 +1,4 @@
-import { currentOrigin } from "../../lib/host/origin";
+import { withOrigin } from "../../lib/host/origin";
 import { drainKedaObjects, refuseWhileOthersUseKeda } from "../../lib/kube/keda/drain";
 import { CRD } from "../../lib/model/kinds";
 import type { Owner } from "../../lib/model/marks";
@@ -18,7 +18,7 @@ export const lifecycle: Lifecycle<KedaDrainSpec> = {
 
   async delete({ kubeconfig, owner, namespaces }) {
     const client = clientFor({ kubeconfig });
-    const instance = { ...owner, origin: currentOrigin() };
+    const instance = withOrigin(owner);
     if (namespaces) {
       await drainKedaObjects(
         client,

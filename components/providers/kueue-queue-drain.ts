@@ -1,5 +1,9 @@
+import { withOrigin } from "../../lib/host/origin";
 import { KubeClient } from "../../lib/kube/client";
 import { drainQueue, reopenQueue, type Dispatched } from "../../lib/kube/kueue/drain";
+import { CLUSTER_QUEUE } from "../../lib/model/kueue/queues";
+import { belongsTo, ownerOf } from "../../lib/model/marks";
+import { isStillDeclared } from "./declarations";
 import type { Lifecycle } from "./lifecycle";
 
 export interface KueueQueueDrainSpec {
@@ -16,5 +20,14 @@ export const lifecycle: Lifecycle<KueueQueueDrainSpec> = {
     return {};
   },
   update: () => Promise.resolve({}),
-  delete: ({ kubeconfig, dispatched }) => drainQueue(new KubeClient(kubeconfig), dispatched),
+
+  async delete({ kubeconfig, dispatched }) {
+    const client = new KubeClient(kubeconfig);
+    const queue = await client.get(CLUSTER_QUEUE);
+    const owner = queue && ownerOf(queue);
+    const isTakenOver = queue && (!owner || !belongsTo(queue, withOrigin(owner)));
+    // The resource also goes when its component is only renamed.
+    if (isTakenOver || (queue && (await isStillDeclared(queue)))) return;
+    await drainQueue(client, dispatched);
+  },
 };

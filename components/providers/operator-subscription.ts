@@ -1,3 +1,4 @@
+import { withOrigin } from "../../lib/host/origin";
 import { KubeClient } from "../../lib/kube/client";
 import {
   subscribe,
@@ -21,7 +22,7 @@ export interface OperatorSubscriptionSpec extends OperatorRequest {
 export const lifecycle: Lifecycle<OperatorSubscriptionSpec, Subscribed> = {
   replaceOn: ["namespace"],
 
-  create: (spec) => subscribe(new KubeClient(spec.kubeconfig), spec, spec.owner),
+  create: (spec) => subscribe(new KubeClient(spec.kubeconfig), spec, withOrigin(spec.owner)),
 
   async update(spec, { result: { since } }) {
     return { ...(await lifecycle.create(spec)), since };
@@ -33,5 +34,5 @@ export const lifecycle: Lifecycle<OperatorSubscriptionSpec, Subscribed> = {
   },
 
   delete: (spec, { since }) =>
-    unsubscribe(new KubeClient(spec.kubeconfig), spec, { owner: spec.owner, since }),
+    unsubscribe(new KubeClient(spec.kubeconfig), spec, { owner: withOrigin(spec.owner), since }),
 };

@@ -1,4 +1,4 @@
-import { currentOrigin } from "../../lib/host/origin";
+import { withOrigin } from "../../lib/host/origin";
 import type { Owner } from "../../lib/model/marks";
 import type { Lifecycle } from "./lifecycle";
 
@@ -29,7 +29,7 @@ export const lifecycle: Lifecycle<TeardownGuardSpec> = {
           ignoreDependents,
           fateOf,
           identity,
-          origin: currentOrigin(),
+          origin: withOrigin(owner).origin,
         }));
   },
 };

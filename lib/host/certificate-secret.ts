@@ -3,7 +3,8 @@ import type { KubeClient, ObjectRef } from "../kube/client";
 import type { CertificateSecret } from "../model/service-routes";
 import { SECRET } from "../model/kinds";
 import type { KubeObject } from "../model/kube-object";
-import { isOwnedBy, withMarks, type Owner } from "../model/marks";
+import { belongsTo, isOwnedBy, Mark, withMarks, type Owner } from "../model/marks";
+import { withOrigin } from "./origin";
 import { createAuthority } from "./pki";
 
 export function refOfSecret({ name, namespace }: CertificateSecret): ObjectRef {
@@ -21,7 +22,12 @@ export async function seedCertificates(
   authorityName: string,
   owner: Owner,
 ): Promise<KubeObject> {
+  const instance = withOrigin(owner);
   const live = await client.get(refOfSecret(secret));
+  if (live && isOwnedBy(live, owner) && !belongsTo(live, instance)) {
+    const annotations = { [Mark.origin]: instance.origin };
+    return client.patch(refOfSecret(secret), { metadata: { annotations } });
+  }
   if (live) return live;
   const authority = await createAuthority(
     { commonName: authorityName, hosts: [authorityName] },
@@ -35,7 +41,7 @@ export async function seedCertificates(
     "tls.key": server.key,
   };
   const metadata = { name: secret.name, namespace: secret.namespace };
-  return client.create(withMarks({ ...SECRET, metadata, stringData }, owner));
+  return client.create(withMarks({ ...SECRET, metadata, stringData }, instance));
 }
 
 export async function removeCertificates(
@@ -44,5 +50,6 @@ export async function removeCertificates(
   owner: Owner,
 ): Promise<void> {
   const live = await client.get(refOfSecret(secret));
-  if (live && isOwnedBy(live, owner)) await client.delete(refOfSecret(secret), live.metadata.uid);
+  if (live && belongsTo(live, withOrigin(owner)))
+    await client.delete(refOfSecret(secret), live.metadata.uid);
 }

@@ -6,8 +6,13 @@ import path from "node:path";
 import YAML from "yaml";
 import { hasCode } from "../model/errors";
 import { valueAt } from "../model/json";
+import type { Owner, StackInstance } from "../model/marks";
 import { shortHash } from "../model/names";
-import { projectRoot } from "./folders";
+import { nearestFolderWith } from "./folders";
+
+/** An inline program of the Automation API has no Pulumi.yaml. */
+const projectFolder = (): string =>
+  nearestFolderWith("Pulumi.yaml", process.cwd()) ?? process.cwd();
 
 /** A random id that stays with the folder when it moves. Two CI runners have the same paths. */
 function idOfFolder(folder: string): string {
@@ -33,7 +38,7 @@ export function originOf(backendUrl: string): string {
   const [address = "", query] = backendUrl.split("?");
   if (address.startsWith("file://")) {
     const folder = address.slice("file://".length).replace(/^~/, () => os.homedir());
-    return idOfFolder(path.isAbsolute(folder) ? folder : path.resolve(projectRoot(), folder));
+    return idOfFolder(path.resolve(projectFolder(), folder));
   }
   // Credentials and options differ between the users of one bucket. Azure's account is part of its name.
   const account = address.startsWith("azblob:")
@@ -49,14 +54,15 @@ function settingIn(file: string, ...keys: string[]): string | undefined {
 
 let current: string | undefined;
 
-/** In a process that Pulumi started, the origin of the backend that Pulumi chose. */
-export function currentOrigin(): string {
+/** In a process that Pulumi started, the stack with the origin of the backend that Pulumi chose. */
+export function withOrigin(owner: Owner): StackInstance {
   const { PULUMI_BACKEND_URL, PULUMI_CREDENTIALS_PATH, PULUMI_HOME } = process.env;
   const home = PULUMI_CREDENTIALS_PATH || PULUMI_HOME || path.join(os.homedir(), ".pulumi");
-  return (current ??= originOf(
+  current ??= originOf(
     PULUMI_BACKEND_URL ||
-      settingIn(path.join(projectRoot(), "Pulumi.yaml"), "backend", "url") ||
+      settingIn(path.join(projectFolder(), "Pulumi.yaml"), "backend", "url") ||
       settingIn(path.join(home, "credentials.json"), "current") ||
       "https://api.pulumi.com",
-  ));
+  );
+  return { ...owner, origin: current };
 }

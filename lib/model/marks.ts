@@ -50,14 +50,15 @@ export function ownerSelector(owner: Owner): string {
   return `${Mark.project}=${labelValue(owner.project)},${Mark.stack}=${labelValue(owner.stack)}`;
 }
 
-export function withMarks<T extends KubeObject>(object: T, owner: Owner): T {
+export function withMarks<T extends KubeObject>(object: T, owner: Owner | StackInstance): T {
   const { labels, annotations } = object.metadata;
+  const origin = "origin" in owner && { [Mark.origin]: owner.origin };
   return {
     ...object,
     metadata: {
       ...object.metadata,
       labels: { ...labels, ...ownerLabels(owner) },
-      annotations: { ...annotations, [Mark.owner]: describeOwner(owner) },
+      annotations: { ...annotations, [Mark.owner]: describeOwner(owner), ...origin },
     },
   };
 }

@@ -192,6 +192,15 @@ describe.skipIf(schemasMissing)(`an AKS stack ${schemasMissing ?? ""}`, () => {
     expect(writes).toEqual([]);
   });
 
+  it("refuses a new name, which would replace the cluster", async () => {
+    const rename = ["up", "aks", "--set", "cluster.name=other"];
+    const writes = await writesOf(async () => {
+      const { stderr } = await project.scalebed(rename, { status: 2 });
+      expect(stderr).toMatch(/replaces the Azure cluster bed\/bed.*\n.*--allow-replace/);
+    });
+    expect(writes).toEqual([]);
+  });
+
   it("keeps the live count when max is edited, replaces one pool alone, and removes others in turn", async () => {
     pools.cpu.max = 5;
     pools.win.zones = ["2"];

@@ -288,7 +288,8 @@ test("a stack of the same name from another home is refused, unless it takes ove
   });
   expect(stderr).toContain("--take-over");
   await project.scalebed(["up", "twin", "--pr", "12", "--take-over"], { env });
-  await project.scalebed(["down", "twin", "--pr", "12"]);
+  await project.scalebed(["up", "twin", "--pr", "12", "--take-over"]);
+  await project.scalebed(["down", "twin", "--pr", "12"], { env });
 
   expect(await uids([namespace("twin-pr-12")])).toEqual(before);
   expect((await live(namespace("twin-pr-12"))).metadata.deletionTimestamp).toBeUndefined();
@@ -356,11 +357,14 @@ test("a cluster that a pull request uses is replaced only when allowed, and that
   });
   await project.scalebed(["up", "base"]);
   await project.scalebed(["up", "guest", "--pr", "3"]);
+  await configure("base", {});
+  const moved = await project.scalebed(["up", "base"], { status: 2 });
   await base({ InPlacePodVerticalScaling: true });
 
   const refused = await project.scalebed(["up", "base"], { status: 2 });
   const forced = await project.scalebed(["up", "base", "--allow-replace"]);
 
+  expect(moved.stderr).toMatch(/cluster.platform.*scalebed\/guest-pr-3/);
   expect(refused.stderr).toMatch(/featureGates.*scalebed\/guest-pr-3/);
   expect(forced.stderr).toMatch(/warning: The cluster \S+ has to be replaced/);
   await project.scalebed(["down", "guest", "--pr", "3"]);

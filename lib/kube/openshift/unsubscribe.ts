@@ -1,7 +1,7 @@
 import { ScalebedError } from "../../model/errors";
 import { CRD } from "../../model/kinds";
 import { describeObject, type KubeObject } from "../../model/kube-object";
-import { isOwnedBy, type Owner } from "../../model/marks";
+import { belongsTo, type StackInstance } from "../../model/marks";
 import type { OperatorRequest } from "../../model/openshift/operators";
 import { refOf, type KubeClient, type ObjectRef } from "../client";
 import { waitUntil } from "../wait";
@@ -62,11 +62,11 @@ async function unusedCrds(client: KubeClient, csvs: readonly Csv[]): Promise<Obj
 export async function unsubscribe(
   client: KubeClient,
   request: OperatorRequest,
-  { owner, since }: { owner: Owner; since: string },
+  { owner, since }: { owner: StackInstance; since: string },
 ): Promise<void> {
   const { operator, namespace } = request;
   const subscription = await client.get<Subscription>(subscriptionRef(request));
-  if (subscription && !isOwnedBy(subscription, owner)) return;
+  if (subscription && !belongsTo(subscription, owner)) return;
 
   const csvs = await listCsvs(client, operator, namespace);
   const [operand] = csvs.length > 0 ? await client.list({ ...operator.operand, namespace }) : [];

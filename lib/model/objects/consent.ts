@@ -44,8 +44,8 @@ export function dataIn(live: KubeObject): string | undefined {
  *
  * @param losses Whole sentences, each saying what would be replaced and what would be lost.
  */
-export function requireConsent(losses: readonly string[]): void {
-  if (losses.length === 0 || isSwitchedOn(ALLOW_REPLACE)) return;
+export function requireConsent(losses: readonly string[], isAllowed = false): void {
+  if (losses.length === 0 || isAllowed || isSwitchedOn(ALLOW_REPLACE)) return;
   const remedy = `Undo the change, or permit it with --allow-replace (under plain Pulumi, ${ALLOW_REPLACE}=true).`;
   throw new InputError([...losses, remedy].join("\n"));
 }

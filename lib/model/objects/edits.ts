@@ -2,6 +2,7 @@
 import { isRecord, valueAt } from "../json";
 import { isCrd } from "../kinds";
 import type { KubeObject, Manifest } from "../kube-object";
+import { originOfObject } from "../marks";
 import { conflictsIn, fieldManagerOf, fieldsOf, startsWith, type Field, type Path } from "./fields";
 
 /** Annotations that steer Pulumi's provider, which compares an object only with its own state. */
@@ -108,8 +109,9 @@ function keptCount(declared: Manifest, fields: readonly Field[]): Edit[] {
   return isDropped && only ? [{ path: REPLICAS, value: only.live }] : [];
 }
 
-/** Takes back what was edited by hand, as `helm upgrade` does. */
+/** Takes back what was edited by hand, as `helm upgrade` does, or by a stack of the same name. */
 function restoring(
+  declared: Manifest,
   live: KubeObject,
   fields: readonly Field[],
   conflicts: readonly Field[],
@@ -117,12 +119,12 @@ function restoring(
   const { annotations = {}, resourceVersion } = live.metadata;
   const isOursToo = ({ path }: Field): boolean =>
     fields.some((field) => field.manager === fieldManagerOf(live) && startsWith(field.path, path));
+  const origin = originOfObject(declared);
+  const isAsWeLeftIt = conflicts.every(isOursToo) && (originOfObject(live) ?? origin) === origin;
   // Each stays once it is set, since dropping it would be one more update.
   const values = {
     [Steering.force]: conflicts.length > 0 ? "true" : annotations[Steering.force],
-    [Steering.restored]: conflicts.every(isOursToo)
-      ? annotations[Steering.restored]
-      : resourceVersion,
+    [Steering.restored]: isAsWeLeftIt ? annotations[Steering.restored] : resourceVersion,
   };
   return Object.entries(values).flatMap(([key, value]) =>
     value ? { path: annotationPath(key), value } : [],
@@ -145,7 +147,7 @@ export function fitToLive(declared: Manifest, live: KubeObject, circumstances: C
     edits: [
       ...edits,
       ...(isAutoscaled ? keptCount(declared, fields) : []),
-      ...restoring(live, fields, byHand),
+      ...restoring(declared, live, fields, byHand),
       { path: annotationPath(Steering.incarnation), value: incarnation },
     ],
     ignored,

@@ -31,9 +31,12 @@ import { playOpenShift, schemasMissing, type OpenShift } from "../../../rig/open
 import { workerSet } from "../../../rig/openshift/fresh-cluster";
 import { startTestCluster, type TestCluster } from "../../../support/control-plane";
 
-const owner = { project: "scalebed", stack: "ours" };
-const stranger = { project: "scalebed", stack: "theirs" };
-vi.mock("../../../../components/owner", () => ({ currentOwner: () => owner }));
+const owner = { project: "scalebed", stack: "ours", origin: "here" };
+const stranger = { project: "scalebed", stack: "theirs", origin: "here" };
+vi.mock("../../../../components/owner", () => ({
+  currentOwner: () => owner,
+  currentInstance: () => owner,
+}));
 
 let cluster: TestCluster;
 let client: KubeClient;

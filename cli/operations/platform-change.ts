@@ -1,0 +1,35 @@
+import { readFile } from "node:fs/promises";
+import { say } from "../../lib/host/say";
+import { requireConsent } from "../../lib/model/objects/consent";
+import { PLATFORMS } from "../../stacks/platforms";
+import type { StackSpec } from "../../stacks/schema";
+import { handOverOf } from "./hand-over";
+import type { Stack } from "./stack";
+
+/** Another `cluster.platform` destroys the cluster that the stack made, and no resource sees that coming. */
+export async function checkPlatformChange(
+  stack: Stack,
+  { cluster }: StackSpec,
+  {
+    allowReplace,
+    onProgress = say,
+  }: { allowReplace?: boolean; onProgress?: (line: string) => void },
+): Promise<void> {
+  const { platform, kubeconfig = "" } = (await handOverOf(stack))?.outputs ?? {};
+  const [, old] = Object.entries(PLATFORMS).find(([name]) => name === platform) ?? [];
+  if (!old?.createsCluster || platform === cluster.platform) return;
+  const change = `Changing cluster.platform to ${cluster.platform} destroys the stack's ${platform ?? ""} cluster, with everything in it.`;
+  if (old.outlivesMachine) requireConsent([change], allowReplace);
+  else {
+    const { KubeClient } = await import("../../lib/kube/client");
+    const { dependentsOfCluster } = await import("../../lib/kube/teardown");
+    const client = new KubeClient(await readFile(kubeconfig, "utf8"));
+    const dependents = await dependentsOfCluster(client, {
+      project: stack.project.name,
+      stack: stack.name,
+    });
+    if (dependents.length > 0)
+      requireConsent([`${change} These stacks use it: ${dependents.join(", ")}.`], allowReplace);
+  }
+  onProgress(`warning: ${change}`);
+}
