@@ -23,6 +23,7 @@ import {
   fitToLive,
   REPLICAS,
   Steering,
+  withoutAdopter,
   type Edit,
   type Fit,
 } from "../../lib/model/objects/edits";
@@ -161,6 +162,10 @@ export class Survey {
       uid: object.metadata.uid ?? "",
       action,
     });
+    const patching = (patch: object): Preparation => ({
+      ...step(live, "patch"),
+      patch: JSON.stringify(patch),
+    });
     const { declared, isWhole } = await plainly(member.object);
     const cause = isWhole ? await this.causeToReplace(member, declared, live) : undefined;
     if (cause !== undefined) {
@@ -177,9 +182,13 @@ export class Survey {
       };
     }
     const patch = staleDefaults(declared, live);
-    if (patch) return { preparations: [{ ...step(live, "patch"), patch: JSON.stringify(patch) }] };
+    if (patch) return { preparations: [patching(patch)] };
     const controller = await this.departingController(member, live);
-    return { preparations: controller ? [step(controller, "release")] : [] };
+    return {
+      preparations: controller
+        ? [step(controller, "release"), patching(withoutAdopter(declared, live))]
+        : [],
+    };
   }
 
   /** Completes "because ...". */

@@ -1,7 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import pMap from "p-map";
 import type { ObjectRef } from "../../lib/kube/client";
-import { AT_ONCE } from "../../lib/kube/objects/live";
 import { prepare, type Preparation } from "../../lib/kube/objects/preparation";
 import { prune } from "../../lib/kube/objects/prune";
 import { groupKind } from "../../lib/model/kinds";
@@ -34,7 +32,7 @@ export const lifecycle: Lifecycle<InventorySpec> = {
   },
 
   async create(spec) {
-    await pMap(spec.preparations, (each) => prepare(clientFor(spec), each, report), AT_ONCE);
+    await prepare(clientFor(spec), spec.preparations, report);
     return {};
   },
 

@@ -1,10 +1,12 @@
 // What has to happen to live objects before the declared ones can be applied.
+import pMap from "p-map";
 import { itemsOf, valueAt } from "../../model/json";
+import { mergeValues } from "../../model/json-merge";
 import { describeObject, type KubeObject } from "../../model/kube-object";
 import { isOwnedBy, ownerOf } from "../../model/marks";
 import { DELETING } from "../../model/objects/consent";
 import { refOf, type KubeClient, type ObjectRef } from "../client";
-import { findLive } from "./live";
+import { AT_ONCE, findLive } from "./live";
 import { deleteExactly, waitUntilGone, type Say } from "./removal";
 
 export interface Preparation {
@@ -31,7 +33,7 @@ async function podsUsing(client: KubeClient, claim: KubeObject): Promise<KubeObj
   );
 }
 
-export async function prepare(
+async function carryOut(
   client: KubeClient,
   { ref, uid, action, patch = "{}" }: Preparation,
   say: Say,
@@ -39,7 +41,10 @@ export async function prepare(
   const live = await findLive(client, ref);
   if (live?.metadata.uid !== uid) return;
   if (action === "patch") {
-    await client.patch(refOf(live), { ...(JSON.parse(patch) as object), metadata: { uid } });
+    await client.patch(
+      refOf(live),
+      mergeValues(JSON.parse(patch) as Record<string, unknown>, { metadata: { uid } }),
+    );
     return;
   }
   const users = live.kind === "PersistentVolumeClaim" ? await podsUsing(client, live) : [];
@@ -48,4 +53,16 @@ export async function prepare(
     await deleteExactly(client, object, { orphan: action === "release" });
   }
   await waitUntilGone(client, [live], say);
+}
+
+/** Patches come last, when no controller is left to undo them. */
+export async function prepare(
+  client: KubeClient,
+  preparations: readonly Preparation[],
+  say: Say,
+): Promise<void> {
+  for (const isPatch of [false, true]) {
+    const some = preparations.filter(({ action }) => (action === "patch") === isPatch);
+    await pMap(some, (each) => carryOut(client, each, say), AT_ONCE);
+  }
 }

@@ -153,3 +153,27 @@ export function fitToLive(declared: Manifest, live: KubeObject, circumstances: C
     ignored,
   };
 }
+
+/** A merge patch that removes what the controller which adopted the object has added to it. */
+export function withoutAdopter(declared: Manifest, live: KubeObject): object {
+  const fields = fieldsOf(declared, live).filter(({ setBy }) => setBy === "controller");
+  const adopter = fields.find(({ path }) =>
+    startsWith(path, ["metadata", "ownerReferences"]),
+  )?.manager;
+  const patch: Record<string, unknown> = {};
+  for (const { path, manager } of fields) {
+    // Whole maps go, such as a policy of which only a shell would be left.
+    const added = path.slice(
+      0,
+      path.findIndex((_, index) => valueAt(declared, ...path.slice(0, index + 1)) === undefined) +
+        1,
+    );
+    if (manager !== adopter || path[0] === "status" || path[1] === "ownerReferences") continue;
+    if (added.length === 0 || added.some((key) => typeof key === "number")) continue;
+    const parent = added
+      .slice(0, -1)
+      .reduce((map, key) => (map[key] ??= {}) as typeof patch, patch);
+    parent[added.at(-1) ?? ""] = null;
+  }
+  return patch;
+}
