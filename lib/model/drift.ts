@@ -1,49 +1,31 @@
 // Which differences between a declared object and the live one are drift.
 import { isRecord, itemsOf, valueAt } from "./json";
+import type { KubeObject, Manifest } from "./kube-object";
+import { Mark } from "./marks";
+import { annotationPath, pathText, Steering } from "./objects/edits";
+import { fieldsOf } from "./objects/fields";
 
-/** The field managers of the HPA controller, KEDA, and the others whose job it is to set a count. */
-const SCALERS = /kube-controller-manager|keda|autoscaler|flagger|kueue/i;
-const PEOPLE = /^(kubectl|oc$|helm$)/;
-const CERTIFICATE = /(?:^|[."])(caBundle|(?:tls|ca)\.(?:crt|key))(?:"\])?$/;
-const REPLICAS = "spec.replicas";
+/** Pulumi's diffs do not always quote a key where its options must. */
+const unquoted = (path: string): string =>
+  `${path.replace(/\["?|"?\]\.?/g, ".").replace(/\.$/, "")}.`;
 
-/** The annotation that names the field manager under which a stack applies an object. */
-const FIELD_MANAGER = "pulumi.com/patchFieldManager";
+/** What we write to steer an update, and what an upgrade of Scalebed changes. */
+const BOOKKEEPING = [
+  ...[...Object.values(Steering), Mark.origin].map(annotationPath),
+  ["metadata", "labels", Mark.format],
+];
 
-export function fieldManagerOf(object: unknown): string {
-  return String(valueAt(object, "metadata", "annotations", FIELD_MANAGER));
-}
-
-function managersOf(live: unknown, holds: (fields: unknown) => boolean): string[] {
-  return itemsOf(valueAt(live, "metadata", "managedFields"))
-    .filter((entry) => holds(valueAt(entry, "fieldsV1")))
-    .map((entry) => String(valueAt(entry, "manager")));
-}
-
-/** Whether a controller set the field as its job. The same change by a person is drift. */
-export function isChangedByRight(field: string, live: unknown): boolean {
-  if (field === REPLICAS) {
-    const holds = (fields: unknown): boolean => isRecord(valueAt(fields, "f:spec", "f:replicas"));
-    return managersOf(live, holds).some((manager) => SCALERS.test(manager));
-  }
-  const key = CERTIFICATE.exec(field)?.[1];
-  if (key === undefined) return false;
-  return managersOf(live, (fields) => JSON.stringify(fields ?? {}).includes(`"f:${key}"`)).some(
-    (manager) => manager !== fieldManagerOf(live) && !PEOPLE.test(manager),
-  );
-}
-
-/** The object without fields that `isChangedByRight`, so that applying it leaves them as they are. */
-export function withoutFields(
-  object: Record<string, unknown>,
+/** Of the fields in which Pulumi sees a difference, those that are neither ours nor a controller's to set. */
+export function driftedFields(
   fields: readonly string[],
-): Record<string, unknown> {
-  const certificates = fields.map((field) => CERTIFICATE.exec(field)?.[1]);
-  const text = JSON.stringify(object, function (this: unknown, key, value: unknown) {
-    const isCount = this === object.spec && key === "replicas" && fields.includes(REPLICAS);
-    return isCount || certificates.includes(key) ? undefined : value;
-  });
-  return JSON.parse(text) as Record<string, unknown>;
+  declared: Manifest,
+  live: KubeObject,
+): string[] {
+  const taken = fieldsOf(declared, live).flatMap(({ setBy, path }) =>
+    setBy === "controller" ? [path] : [],
+  );
+  const excused = [...BOOKKEEPING, ...taken].map((path) => unquoted(pathText(path)));
+  return fields.filter((field) => !excused.some((start) => unquoted(field).startsWith(start)));
 }
 
 /** Lists that have one owner. Controllers add to others, such as a pod's containers, by right. */

@@ -1,8 +1,10 @@
 // Reads the steps of a refreshed preview as drift.
 import type { StepEventMetadata } from "@pulumi/pulumi/automation";
-import { grownLists, isChangedByRight } from "../../../lib/model/drift";
+import { driftedFields, grownLists } from "../../../lib/model/drift";
+import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
 import type { Drift } from "../../../lib/model/nightly";
 import { describeUrn } from "../progress";
+import { isBookkeeping } from "../steps";
 
 export type PlannedStep = StepEventMetadata;
 
@@ -10,10 +12,6 @@ export interface Difference {
   step: PlannedStep;
   /** Undefined when all that differs is a controller's to set. */
   drift?: Drift;
-  /** The fields that a repair must leave alone. */
-  byRight: string[];
-  /** The provider does not see all of the drift. */
-  hidden: boolean;
 }
 
 const OPERATIONS = ["same", "create", "update", "replace", "delete"];
@@ -23,7 +21,7 @@ const isDynamic = ({ type }: PlannedStep): boolean => type.startsWith("pulumi-no
 /** Whether this is the one step that says what becomes of a real resource. */
 function isOfResource(step: PlannedStep): boolean {
   const isReal = (step.new ?? step.old)?.custom === true && !step.type.startsWith("pulumi:");
-  return isReal && OPERATIONS.includes(step.op);
+  return isReal && !isBookkeeping(step.type) && OPERATIONS.includes(step.op);
 }
 
 function differenceIn(step: PlannedStep, stored: ReadonlySet<string>): Difference[] {
@@ -35,7 +33,7 @@ function differenceIn(step: PlannedStep, stored: ReadonlySet<string>): Differenc
     fields: [],
     ...more,
   });
-  const only = (found: Drift): Difference[] => [{ step, drift: found, byRight: [], hidden: false }];
+  const only = (found: Drift): Difference[] => [{ step, drift: found }];
   if (op === "create") return only(drift(stored.has(urn) ? "deleted" : "added"));
   if (op === "delete") return only(drift("removed"));
 
@@ -46,13 +44,14 @@ function differenceIn(step: PlannedStep, stored: ReadonlySet<string>): Differenc
     return only(typeof problem === "string" ? drift("broken", { problem }) : drift("edited"));
   }
   const seen = op === "same" ? [] : detailedDiff ? Object.keys(detailedDiff) : (diffs ?? []);
-  const grown = type.startsWith("kubernetes:") ? grownLists(step.new?.inputs ?? {}, live) : [];
-  if (op === "same" && grown.length === 0) return [];
-  const byRight = seen.filter((field) => isChangedByRight(field, live));
-  const fields = [...new Set([...seen, ...grown])].filter((f) => !byRight.includes(f)).sort();
-  const isDrift = fields.length > 0 || byRight.length === 0;
-  const found = isDrift ? drift("edited", { fields }) : undefined;
-  return [{ step, drift: found, byRight, hidden: grown.length > 0 }];
+  if (!type.startsWith("kubernetes:"))
+    return op === "same" ? [] : only(drift("edited", { fields: seen.sort() }));
+  const declared = (step.new?.inputs ?? {}) as Manifest;
+  const differing = [...new Set([...seen, ...grownLists(declared, live)])];
+  if (op === "same" && differing.length === 0) return [];
+  const fields = driftedFields(differing, declared, live as KubeObject).sort();
+  const isDrift = fields.length > 0 || differing.length === 0;
+  return [{ step, drift: isDrift ? drift("edited", { fields }) : undefined }];
 }
 
 /** @param stored The URNs that state held before the refresh. */

@@ -1,6 +1,7 @@
 import { ScalebedError } from "../../../lib/model/errors";
 import { RENEWAL_VARIABLE } from "../../../lib/model/expiry";
 import type { Drift } from "../../../lib/model/nightly";
+import { ALLOW_REPLACE, TAKE_OVER } from "../../../lib/model/objects/consent";
 import { exportState } from "../backend";
 import { runEngine, type EngineOptions } from "../engine";
 import type { Stack } from "../stack";
@@ -11,10 +12,10 @@ import { RefreshCheck } from "./refresh";
 
 /** What every run of the engine gets. */
 export const VARIABLES = {
-  // An edited field belongs to its editor's field manager, and even a preview would conflict with it.
-  PULUMI_K8S_ENABLE_PATCH_FORCE: "true",
   PULUMI_K8S_DELETE_UNREACHABLE: undefined,
   [RENEWAL_VARIABLE]: undefined,
+  [ALLOW_REPLACE]: undefined,
+  [TAKE_OVER]: undefined,
 };
 
 /** How a stack differs from what it declares. */
@@ -59,7 +60,8 @@ export async function survey(
             if (event.resourcePreEvent) steps.push(event.resourcePreEvent.metadata);
           },
         }),
-      { ...options, variables: VARIABLES },
+      // A replacement that needs consent is drift to report. Only a repair is refused.
+      { ...options, variables: { ...VARIABLES, [ALLOW_REPLACE]: "true" } },
     );
     // Events that got lost must not read as a stack with no drift.
     if (steps.length === 0) throw new ScalebedError("Pulumi's preview reported no resources.");

@@ -24,6 +24,7 @@ const heldBy = (manager: string, fieldsV1: object) => ({
 describe("drift", () => {
   const count = { "f:spec": { "f:replicas": {} } };
   const bundle = { "f:webhooks": { 'k:{"name":"a"}': { "f:clientConfig": { "f:caBundle": {} } } } };
+  const inputs = { webhooks: [{ name: "a" }] };
 
   it.each([
     ["spec.replicas", "kube-controller-manager", count],
@@ -32,10 +33,20 @@ describe("drift", () => {
     ['data["tls.crt"]', "keda", { "f:data": { "f:tls.crt": {} } }],
   ])("is not %s set by %s, but is when a person sets it", (field, manager, held) => {
     const by = (who: string) =>
-      driftOf(step("update", DEPLOYMENT, { fields: [field], outputs: heldBy(who, held) }));
+      driftOf(step("update", DEPLOYMENT, { fields: [field], inputs, outputs: heldBy(who, held) }));
 
     expect(by(manager)).toEqual([]);
     expect(by("kubectl-edit")).toMatchObject([{ change: "edited", fields: [field] }]);
+  });
+
+  it("is not what an upgrade of Scalebed writes", () => {
+    const fields = [
+      'metadata.labels["scalebed.dev/format"]',
+      'metadata.annotations["scalebed.dev/origin"]',
+    ];
+    const inventory = step("create", "pulumi-nodejs:dynamic/scalebed:Inventory");
+
+    expect(driftOf(step("update", DEPLOYMENT, { fields }), inventory)).toEqual([]);
   });
 
   it("is an added argument, but not an added container", () => {

@@ -46,7 +46,10 @@ async function expectNothingLeft(processes: any[]): Promise<void> {
   }
   const left = (await filesUnder(project.home)).map((file) => path.relative(project.home, file));
   expect(
-    left.filter((file) => !/^(\.gitignore|\w+\.json|state\/.pulumi\/meta\.yaml.*)$/.test(file)),
+    left.filter(
+      (file) =>
+        !/^(\.gitignore|\w+\.json|state\/(\.scalebed-origin|\.pulumi\/meta\.yaml.*))$/.test(file),
+    ),
   ).toEqual([]);
   expect((await git("status", "--porcelain", "--ignored", "stacks")).stdout).toBe("");
 }

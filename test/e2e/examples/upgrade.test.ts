@@ -79,7 +79,9 @@ if (NEW_RELEASE) {
       const isLoss = ({ op, urn }: any) => (op === "create" ? stored.has(urn) : op !== "update");
       expect(steps.filter(isLoss)).toEqual([]);
       // This also counts components and providers. Pulumi leaves out its default providers.
-      const counted = [...stored].filter((urn) => !/::pulumi:providers:[^:]+::default/.test(urn));
+      // A NamespaceClaim was only a check, which inventories now make.
+      const uncounted = /::pulumi:providers:[^:]+::default|:NamespaceClaim::/;
+      const counted = [...stored].filter((urn) => !uncounted.test(urn));
       expect(changes.same + (changes.update ?? 0)).toBe(counted.length);
     });
   });

@@ -11,7 +11,7 @@ import type { Bed } from "./beds";
 
 /** What a project keeps with no stack: its own files, and the home folder's and the backend's. */
 const LASTING =
-  /^(Pulumi\.yaml|package\.json|program\/.*|stacks\/Pulumi\.[a-z]+\.yaml|\.scalebed\/(\.gitignore|\w+\.json|state\/\.pulumi\/meta\.yaml(\.attrs)?))$/;
+  /^(Pulumi\.yaml|package\.json|program\/.*|stacks\/Pulumi\.[a-z]+\.yaml|\.scalebed\/(\.gitignore|\w+\.json|state\/(\.scalebed-origin|\.pulumi\/meta\.yaml(\.attrs)?)))$/;
 
 /** The processes that work in the folder or below it. */
 function processesIn(folder: string): { cwd: string; command: string }[] {
