@@ -128,8 +128,7 @@ export class Progress {
     // Our dynamic resources can only print, so they start a warning with that word.
     if (severity === "warning" || message.startsWith("warning: ")) this.say(`warning: ${line}`);
     else if (severity === "info") this.say(line);
-    else if (severity === "info#err")
-      this.stderr.push(message.startsWith("warning: ") ? `warning: ${line}` : line);
+    else if (severity === "info#err") this.stderr.push(line);
     else if (!EPILOGUE.test(text)) this.errors.push(line);
   }
 }

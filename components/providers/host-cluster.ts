@@ -1,6 +1,7 @@
 // What the lifecycles of `local` and `kind` clusters share: other stacks may depend on them.
 import { isDeepStrictEqual } from "node:util";
 import { recordDestroyed } from "../../lib/host/destroyed-clusters";
+import { isDeadLocalCluster } from "../../lib/host/local/dead-cluster";
 import { KubeClient } from "../../lib/kube/client";
 import { dependentsOfCluster } from "../../lib/kube/teardown";
 import type { ScalebedError } from "../../lib/model/errors";
@@ -10,7 +11,8 @@ import { report, updatingStack, type Lifecycle } from "./lifecycle";
 
 async function requireConsentToLose(kubeconfig: string, occasion: string): Promise<void> {
   const owner = updatingStack();
-  const dependents = owner ? await dependentsOfCluster(new KubeClient(kubeconfig), owner) : [];
+  if (!owner || (await isDeadLocalCluster(owner.stack, kubeconfig))) return;
+  const dependents = await dependentsOfCluster(new KubeClient(kubeconfig), owner);
   if (dependents.length === 0) return;
   try {
     requireConsent([
@@ -42,7 +44,7 @@ export function withDependents<
     async delete(spec, result) {
       await requireConsentToLose(
         result.kubeconfig,
-        `This update removes the cluster ${spec.name}.`,
+        `This update deletes the cluster ${spec.name}.`,
       );
       await cluster.delete?.(spec, result);
       await recordDestroyed(result.kubeconfig);

@@ -81,7 +81,7 @@ export async function clearToDestroyCluster(
 /** The other stacks on a cluster of this machine. A dead one carries none, and a silent one is an error. */
 export async function dependentsOfCluster(client: KubeClient, owner: Owner): Promise<string[]> {
   const namespaces = await markedNamespaces(client).catch((error: unknown) => {
-    if (isGoneFromThisMachine(error)) return [];
+    if (isGone(error) || isGoneFromThisMachine(error)) return [];
     throw error;
   });
   return dependentsOf(owner, namespaces, { ownsCluster: true });
