@@ -1,8 +1,10 @@
 import { spawnSync } from "node:child_process";
+import { constants } from "node:os";
 import path from "node:path";
 import type { SessionOptions } from "../cli/operations/session";
 import { packageRoot } from "../lib/host/folders";
 import { ENDED_HOLD } from "../lib/host/holders";
+import { say } from "../lib/host/say";
 
 export interface StackSetupOptions extends Pick<
   SessionOptions,
@@ -10,6 +12,13 @@ export interface StackSetupOptions extends Pick<
 > {
   /** A pull request's number, such as `12`, for that pull request's own stack. Default: none. */
   pr?: number;
+}
+
+const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+/** Left to the libraries that clean up at a signal, the process would die with no exit handler run. */
+function exitAt(signal: NodeJS.Signals): never {
+  process.exit(128 + constants.signals[signal]);
 }
 
 /**
@@ -39,13 +48,21 @@ export function withStack(
       spawnSync(launcher, ["down", stack.name], { stdio: "inherit", env });
     };
     process.once("exit", downAtExit);
+    for (const signal of SIGNALS) process.on(signal, exitAt);
     for (const [key, value] of Object.entries(variables)) {
       if (value === undefined) Reflect.deleteProperty(process.env, key);
       else process.env[key] = value;
     }
     return async () => {
-      process.off("exit", downAtExit);
-      await end(process.exitCode ? "failed" : "passed", "the tests failed");
+      const cutShort = (): void =>
+        say(`${stack.name} may be left. Remove it with: scalebed down ${stack.name}`);
+      process.off("exit", downAtExit).once("exit", cutShort);
+      try {
+        await end(process.exitCode ? "failed" : "passed", "the tests failed");
+      } finally {
+        process.off("exit", cutShort);
+        for (const signal of SIGNALS) process.off(signal, exitAt);
+      }
     };
   };
 }

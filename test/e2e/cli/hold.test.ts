@@ -1,9 +1,10 @@
 // Runs of one pull request's stack on a shared cluster, from two homes.
 import { existsSync, readFileSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { rm, symlink } from "node:fs/promises";
 import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { packageRoot } from "../../../lib/host/folders";
 import { identify, isAlive } from "../../../lib/host/process-identity";
 import { refOf } from "../../../lib/kube/client";
 import { readLease } from "../../../lib/kube/run-lease";
@@ -140,4 +141,35 @@ test("Ctrl-C in the teardown says what is left, and how to remove it", async () 
   expect((await run).exitCode).toBe(1);
   expect(said).toMatch(/left: Namespace e2e-pr-3\. Remove it with: scalebed down shared-pr-3\n/);
   expect(await leaseOf(3)).toBeUndefined();
+});
+
+test("the vitest set-up holds its stack too, and takes it down at Ctrl-C", async () => {
+  const vitest = inProject("node_modules/vitest");
+  await symlink(path.join(packageRoot(), "node_modules", "vitest"), vitest);
+  const config = { globalSetup: "setup.mjs", testTimeout: 0 };
+  await project.write(
+    "vitest.config.mjs",
+    `export default { test: { ...${JSON.stringify(config)}, server: { deps: { external: [/dist/] } } } };`,
+  );
+  await project.write(
+    "setup.mjs",
+    'import { withStack } from "scalebed/testing";\nexport default withStack("shared", { pr: 3 });',
+  );
+  await project.write(
+    "endless.test.mjs",
+    `import { writeFileSync } from "node:fs";
+    import { test } from "vitest";
+    test("never ends", () => new Promise(() => writeFileSync("started", "")));`,
+  );
+  const options = { cwd: project.root, env: project.env, extendEnv: false, reject: false };
+  const suite = execa(process.execPath, [path.join(vitest, "vitest.mjs"), "run"], options);
+  onTestFinished(() => void suite.kill("SIGKILL"));
+  await expect.poll(() => existsSync(inProject("started")), PATIENT).toBe(true);
+  const refused = await project.scalebed(["down", "shared", "--pr", "3"], { status: 1 });
+  expect(refused.stderr).toContain("is busy");
+
+  suite.kill("SIGINT");
+
+  expect((await suite).stdout).toContain("shared-pr-3 is removed.");
+  expect([await namespaceOf(3), await leaseOf(3)]).toEqual([undefined, undefined]);
 });
