@@ -1,7 +1,8 @@
 import { defineConfig } from "vitest/config";
 
 // Tests never download from the tools' makers. Set here, it holds for the global set-ups too.
-process.env.SCALEBED_TOOL_SOURCE = "build";
+// A mirror keeps them from that as well, and lets them use tools that were downloaded beforehand.
+process.env.SCALEBED_TOOL_SOURCE = process.env.SCALEBED_TOOL_MIRROR ? "auto" : "build";
 
 // Tools come from the cache. Pulumi must neither look for updates nor download a plugin.
 const env = {
@@ -13,6 +14,7 @@ export default defineConfig({
   test: {
     // The tests often wait for a cluster, so one more than two cores keeps both busy.
     maxWorkers: 3,
+    reporters: ["default", "./test/support/skip-reporter.ts"],
     projects: [
       {
         test: {

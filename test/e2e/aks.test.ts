@@ -7,11 +7,12 @@ import { CONTRIBUTOR, hasRole } from "../rig/azure/basics";
 import { GROUPS, SUBSCRIPTION, TENANT } from "../rig/azure/cloud";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
+import { unless } from "../support/skips";
 
 const charts = path.join(import.meta.dirname, "..", "rig", "azure", "charts");
 const patiently = { timeout: 60_000 };
 
-describe.skipIf(schemasMissing)(`an AKS stack ${schemasMissing ?? ""}`, () => {
+describe("an AKS stack", unless(schemasMissing), () => {
   let plane: TestCluster;
   let azure: Azure;
   let project: Project;

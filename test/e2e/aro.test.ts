@@ -17,11 +17,12 @@ import {
 } from "../rig/openshift";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
+import { unless } from "../support/skips";
 
 const missing = azureMissing ?? openShiftMissing;
 const SECRETS = /made-up~client|made-up-pull-token|client-key-data/;
 
-describe.skipIf(missing)(`an ARO stack ${missing ?? ""}`, () => {
+describe("an ARO stack", unless(missing), () => {
   let plane: TestCluster;
   let azure: Azure;
   let openShift: OpenShift;

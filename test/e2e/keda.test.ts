@@ -7,6 +7,7 @@ import { isAlive } from "../../lib/host/process-identity";
 import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
 import { Project } from "../support/project";
 import { clientOf, crash, processesOf, scaleWithKeda } from "../support/scaling";
+import { chartsMissing } from "../material";
 
 const STACK = "A_Long_Stack_Name".padEnd(70, "_X");
 const METRICS = {
@@ -14,9 +15,6 @@ const METRICS = {
   kind: "APIService",
   name: "v1beta1.external.metrics.k8s.io",
 };
-const noMirror =
-  !process.env.SCALEBED_CHART_MIRROR && "SCALEBED_CHART_MIRROR does not name the real charts";
-
 let project: Project;
 const configure = (keda: object) =>
   project.writeStack(STACK, {
@@ -91,7 +89,7 @@ describe("KEDA in a namespace of the user's choice, in a stack with an awkward n
   it("keeps ScaledObjects through a move to the real chart, and through an upgrade of it", async ({
     skip,
   }) => {
-    if (noMirror) skip(noMirror);
+    if (chartsMissing) skip(chartsMissing);
     const client = clientOf(project, STACK);
     const uid = async () =>
       (await client.get({ ...SCALED_OBJECT, namespace: "autoscaling", name: "ours" }))!.metadata

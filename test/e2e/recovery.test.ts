@@ -8,6 +8,7 @@ import { localBed, sharedBed, type Bed } from "../rig/recovery/beds";
 import { runAndKill, seeded, type Victim } from "../rig/recovery/kill";
 import { downLeavesNothing, straysOf, upConverges } from "../rig/recovery/verdicts";
 import { crash, processesOf } from "../support/scaling";
+import { notLinux, unless } from "../support/skips";
 
 const SEED = process.env.RECOVERY_SEED ?? "1";
 
@@ -27,7 +28,7 @@ async function takePort(port: number): Promise<void> {
   await once(server, "listening");
 }
 
-describe.skipIf(process.platform !== "linux")("recovery, which looks for strays in /proc", () => {
+describe("recovery, which looks for strays in /proc", unless(notLinux), () => {
   beforeAll(async () => {
     local = await localBed();
     shared = await sharedBed(local);

@@ -7,6 +7,7 @@ import { AksCluster, type AksArgs } from "../../../components/azure";
 import { declareOnAzure, inputsOf, type MockAzure } from "../../rig/azure/mocks";
 import { serveRest, type Rest } from "../../rig/azure/rest";
 import { objectsOf } from "../../support/mocks";
+import { chartsMissing } from "../../material";
 
 let rest: Rest;
 beforeAll(async () => void (rest = await serveRest()));
@@ -143,7 +144,7 @@ describe("an AKS cluster", () => {
     }) => {
       skip(
         source === "chart" && !mirrored("keda-2.20.2.tgz"),
-        "SCALEBED_CHART_MIRROR has no KEDA chart",
+        chartsMissing ?? "SCALEBED_CHART_MIRROR has no KEDA chart",
       );
       const resources = await declareOnAzure(async () => {
         const aks = await plan({});
@@ -167,7 +168,7 @@ describe("an AKS cluster", () => {
   it("puts NVIDIA's pinned device plugin on its GPU pools", async ({ skip }) => {
     skip(
       !mirrored("nvidia-device-plugin-0.20.0.tgz"),
-      "SCALEBED_CHART_MIRROR has no device plugin chart",
+      chartsMissing ?? "SCALEBED_CHART_MIRROR has no device plugin chart",
     );
     const resources = await declared({
       pools: { gpu: { max: 1, gpu: { model: "t4" }, spot: true } },

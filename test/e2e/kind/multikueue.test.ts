@@ -13,6 +13,7 @@ import {
 } from "../../support/kueue";
 import { Project } from "../../support/project";
 import { clientOf } from "../../support/scaling";
+import { notHeavy } from "../../support/skips";
 
 const SOON = { timeout: 300_000, interval: 500 };
 
@@ -20,9 +21,7 @@ it(
   "a manager on kind runs a Job and a Deployment on a kind worker",
   { timeout: 1_500_000 },
   async ({ skip }) => {
-    const obstacle = process.env.SCALEBED_TEST_HEAVY
-      ? await kindObstacle()
-      : "two kind clusters with Kueue take minutes: set SCALEBED_TEST_HEAVY=1";
+    const obstacle = notHeavy || (await kindObstacle());
     if (obstacle) skip(obstacle);
     const rig = await KindRig.acquire();
     const project = await Project.create(rig.env);

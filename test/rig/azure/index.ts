@@ -11,7 +11,7 @@ import { syncNodes } from "./nodes";
 import { Provider } from "./provider";
 import { serveRest } from "./rest";
 
-export { schemasMissing } from "./schemas";
+export { azureSchemasMissing as schemasMissing } from "../../material";
 
 /** What a user of ARO exports. */
 export const ARO_VARIABLES = {

@@ -1,10 +1,11 @@
 // The stand-in proves something only as long as it refuses what Azure refuses.
 import { beforeAll, describe, expect, it } from "vitest";
+import { azureSchemasMissing } from "../../material";
+import { unless } from "../../support/skips";
 import { Cloud } from "./cloud";
 import { Provider } from "./provider";
-import { schemasMissing } from "./schemas";
 
-describe.skipIf(schemasMissing)(`the stand-in for Azure ${schemasMissing ?? ""}`, () => {
+describe("the stand-in for Azure", unless(azureSchemasMissing), () => {
   const provider = new Provider(new Cloud(), () => "");
   const address = { resourceGroupName: "group", resourceName: "bed" };
   const pool = { ...address, agentPoolName: "one", vmSize: "Standard_D4s_v5", count: 0 };

@@ -1,17 +1,11 @@
 // Azure's own schemas, made strict: a key that they do not list is an error.
-import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
 import Ajv from "ajv-draft-04";
-import { packageRoot } from "../../../lib/host/folders";
+import { readSchema } from "../../material";
 
-const folder = path.join(packageRoot(), "..", "shared", "schemas");
 const TEMPLATES = "azure-resource-manager-schemas";
 const ARO =
   "aro-rp/redhatopenshift/resource-manager/Microsoft.RedHatOpenShift/openshiftclusters/stable/2023-11-22/redhatopenshift.json";
-
-export const schemasMissing = [TEMPLATES, ARO].every((file) => existsSync(path.join(folder, file)))
-  ? undefined
-  : `Azure's schemas are not in ${folder}`;
 
 /** Drops read-only keys and template expressions, which no request may hold, and closes each object. */
 function closed(schema: any): any {
@@ -58,7 +52,7 @@ export class BodySchema {
 
   private load() {
     if (this.compiled) return this.compiled;
-    const document = JSON.parse(readFileSync(path.join(folder, this.file), "utf8"));
+    const document = JSON.parse(readSchema(this.file));
     const definitions = Object.entries(document.definitions).map(([key, one]) => [
       key,
       closed(one),

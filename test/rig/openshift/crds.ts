@@ -1,28 +1,17 @@
-import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
-import path from "node:path";
 import YAML from "yaml";
-import { packageRoot } from "../../../lib/host/folders";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { waitUntil } from "../../../lib/kube/wait";
 import { conditionOf } from "../../../lib/model/kube-object";
-
-const schemas = path.join(packageRoot(), "..", "shared", "schemas");
-
-/** Why tests that need the real CRDs are skipped, if they are. */
-export const schemasMissing = existsSync(path.join(schemas, "operator-framework"))
-  ? undefined
-  : `OpenShift's CRDs are not in ${schemas}`;
+import { readSchema, SCHEMA_PINS } from "../../material";
 
 const loaded = new Map<string, Promise<any[]>>();
 
 /** The real CRDs in one folder of the schemas. */
 export function realCrds(folder: string): Promise<any[]> {
-  const load = async () => {
-    const files = await readdir(path.join(schemas, folder));
-    const texts = files.map((file) => readFile(path.join(schemas, folder, file), "utf8"));
-    return (await Promise.all(texts)).map((text) => withoutProse(YAML.parse(text)));
-  };
+  const load = async () =>
+    Object.keys(SCHEMA_PINS)
+      .filter((name) => name.startsWith(`${folder}/`))
+      .map((name) => withoutProse(YAML.parse(readSchema(name))));
   if (!loaded.has(folder)) loaded.set(folder, load());
   return loaded.get(folder)!;
 }

@@ -9,7 +9,7 @@ import { OLM, playOlm } from "./olm";
 import { playOperators } from "./operators";
 import { listAll, type KedaOperand, type World } from "./world";
 
-export { schemasMissing } from "./crds";
+export { openShiftCrdsMissing as schemasMissing } from "../../material";
 
 export interface OpenShiftOptions {
   /** False for a cluster with no pull secret. */

@@ -16,6 +16,7 @@ import {
   object,
   writeChart,
 } from "../../../support/charts";
+import { chartsMissing } from "../../../material";
 
 const folder = mkdtempSync(path.join(os.tmpdir(), "scalebed-render-"));
 afterAll(() => rm(folder, { recursive: true }));
@@ -80,7 +81,7 @@ test("Helm's complaint is passed on, unless it might quote a secret", async () =
 });
 
 test.for(["2.17.0", "2.20.2"])("renders KEDA %s", async (version, { skip }) => {
-  skip(!process.env.SCALEBED_CHART_MIRROR, "needs SCALEBED_CHART_MIRROR with KEDA's charts");
+  skip(chartsMissing !== undefined, chartsMissing);
   const ref = { chart: kedaChartUrl(version), version, digest: KEDA_CHART_DIGESTS[version] };
   expect((await renderChart({ ...release, ...ref }, target)).map(describeObject)).toEqual(
     expect.arrayContaining([

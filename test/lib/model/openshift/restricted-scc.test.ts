@@ -2,6 +2,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { renderChart } from "../../../../lib/host/charts/render";
 import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../../../lib/model/keda/versions";
 import { fitRestrictedScc } from "../../../../lib/model/openshift/restricted-scc";
+import { chartsMissing } from "../../../material";
 
 const workload = (spec: object): any => ({
   apiVersion: "apps/v1",
@@ -46,9 +47,7 @@ test.each([
 });
 
 describe("KEDA's real chart", () => {
-  beforeEach(({ skip }) =>
-    skip(!process.env.SCALEBED_CHART_MIRROR, "SCALEBED_CHART_MIRROR is not set"),
-  );
+  beforeEach(({ skip }) => skip(chartsMissing !== undefined, chartsMissing));
   const render = (version: string, values = {}) =>
     renderChart(
       {
