@@ -77,12 +77,13 @@ export class KindCluster extends pulumi.ComponentResource implements HostCluster
     refuseFaults(faultsUnder(path, kindFaults(args)));
     const profile = KindCluster.profile(args);
     const { preflight } = await import("../../lib/host/kind/preflight");
-    await preflight({
+    const warnings = await preflight({
       ...specOf(name, args),
       pools: profile.pools,
       images: args.images ?? [],
       path,
     });
+    for (const warning of warnings) void pulumi.log.warn(warning);
     return profile;
   }
 

@@ -7,8 +7,13 @@ export const NODE = { apiVersion: "v1", kind: "Node" } as const;
 export const HOSTNAME_LABEL = "kubernetes.io/hostname";
 
 export interface Node extends KubeObject {
-  spec?: { taints?: Taint[]; unschedulable?: boolean };
-  status?: { capacity?: ResourceList; allocatable?: ResourceList; conditions?: Condition[] };
+  spec?: { taints?: Taint[]; unschedulable?: boolean; podCIDR?: string };
+  status?: {
+    capacity?: ResourceList;
+    allocatable?: ResourceList;
+    conditions?: Condition[];
+    addresses?: { type: string; address: string }[];
+  };
 }
 
 /** What a pool's next node will look like. */

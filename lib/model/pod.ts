@@ -38,6 +38,7 @@ export interface PodSpec {
   nodeSelector?: Record<string, string>;
   tolerations?: Toleration[];
   hostNetwork?: boolean;
+  volumes?: { name: string; persistentVolumeClaim?: { claimName: string }; ephemeral?: object }[];
   schedulingGates?: { name: string }[];
   affinity?: {
     nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: NodeSelector };

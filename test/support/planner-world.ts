@@ -14,6 +14,7 @@ import {
   type TrackedNode,
   type TrackedPod,
 } from "../../lib/model/scaling/tracked";
+import type { LocalVolume } from "../../lib/model/scaling/volumes";
 import { pod, workload } from "./workloads";
 
 export const SCALE_DOWN_AFTER_MS = 60_000;
@@ -27,6 +28,7 @@ export class World {
   nodes: TrackedNode[] = [];
   pods: TrackedPod[] = [];
   daemonSets: TrackedDaemonSet[] = [];
+  volumes: LocalVolume[] = [];
   joining = new Map<string, string>();
   leaving = new Map<string, string>();
   now = 0;
@@ -72,8 +74,8 @@ export class World {
   }
 
   snapshot(): Snapshot {
-    const { nodes, pods, daemonSets, joining, leaving } = this;
-    return { nodes, pods, daemonSets, joining, leaving };
+    const { nodes, pods, daemonSets, volumes, joining, leaving } = this;
+    return { nodes, pods, daemonSets, volumes, joining, leaving };
   }
 
   plan(afterMs = 0): Plan {

@@ -11,6 +11,7 @@ import {
   type TrackedNode,
   type TrackedPod,
 } from "../../model/scaling/tracked";
+import { trackVolume, type LocalVolume, type PersistentVolume } from "../../model/scaling/volumes";
 import type { NodeBackend } from "./node-backend";
 
 /** What the emulator watches. */
@@ -18,6 +19,8 @@ export interface ClusterView {
   nodes: Mirror<Node, TrackedNode>;
   pods: Mirror<Pod, TrackedPod>;
   daemonSets: Mirror<DaemonSet, TrackedDaemonSet>;
+  /** Only where nodes keep their disks. */
+  volumes?: Mirror<PersistentVolume, LocalVolume | undefined>;
 }
 
 export async function watchCluster(
@@ -26,7 +29,8 @@ export async function watchCluster(
   options: Omit<MirrorOptions<never, never>, "keep">,
 ): Promise<ClusterView> {
   const keepNode = (node: Node): TrackedNode => trackNode(node, backend.owns(node));
-  const [nodes, pods, daemonSets] = await Promise.all([
+  const { poolOf } = backend;
+  const [nodes, pods, daemonSets, volumes] = await Promise.all([
     Mirror.start(client, NODE, { ...options, keep: keepNode }),
     Mirror.start(
       client,
@@ -38,6 +42,12 @@ export async function watchCluster(
       { apiVersion: "apps/v1", kind: "DaemonSet" },
       { ...options, keep: trackDaemonSet },
     ),
+    poolOf &&
+      Mirror.start(
+        client,
+        { apiVersion: "v1", kind: "PersistentVolume" },
+        { ...options, keep: (volume: PersistentVolume) => trackVolume(volume, poolOf) },
+      ),
   ]);
-  return { nodes, pods, daemonSets };
+  return { nodes, pods, daemonSets, volumes };
 }

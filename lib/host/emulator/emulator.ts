@@ -69,10 +69,11 @@ export class Emulator {
   }
 
   async run(): Promise<void> {
-    const { nodes, pods, daemonSets } = this.view;
+    const { nodes, pods, daemonSets, volumes } = this.view;
     while (!this.options.signal.aborted) {
       const started = performance.now();
-      if (nodes.inStep && pods.inStep && daemonSets.inStep) this.pass(started);
+      if (nodes.inStep && pods.inStep && daemonSets.inStep && volumes?.inStep !== false)
+        this.pass(started);
       else this.planner.pause();
       const restMs = Math.min((performance.now() - started) * REST_FACTOR, 2 * TICK_MS);
       await Promise.all([sleep(restMs), this.alarm.wait(TICK_MS)]);
@@ -108,7 +109,10 @@ export class Emulator {
     const { pool } = plan.group;
     const { backoffs } = this.planner;
     for (const joined of this.fleet.join(
-      Array.from({ length: plan.to - plan.from }, () => ({ pool })),
+      Array.from({ length: plan.to - plan.from }, (_, index) => ({
+        pool,
+        name: plan.named[index],
+      })),
     )) {
       joined.then(
         () => backoffs.succeed(pool.name, performance.now()),

@@ -39,11 +39,12 @@ export class Fleet {
   }
 
   snapshot(): Snapshot {
-    const { nodes, pods, daemonSets } = this.view;
+    const { nodes, pods, daemonSets, volumes } = this.view;
     return {
       nodes: nodes.values(),
       pods: pods.values(),
       daemonSets: daemonSets.values(),
+      volumes: volumes?.values().filter((volume) => volume !== undefined),
       joining: new Map(this.joining),
       leaving: new Map(this.leaving),
     };

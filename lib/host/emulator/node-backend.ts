@@ -47,6 +47,9 @@ export interface NodeBackend {
   /** Whether this back end made the node, for any pool past or present. No other is touched. */
   owns(node: Node): boolean;
 
+  /** The pool of a node that keeps its disk while it is away, and that `add` can bring back by name. */
+  readonly poolOf?: (node: string) => string | undefined;
+
   /** A name for the pool's next node that is not `taken`; undefined when none is left. */
   nextName(pool: Pool, taken: ReadonlySet<string>): string | undefined;
 

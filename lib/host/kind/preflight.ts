@@ -1,6 +1,7 @@
 import { faultsUnder, refuseFaults, ScalebedError, type Fault } from "../../model/errors";
-import { machineFaults } from "../../model/kind/nodes";
+import { inotifyWarnings, machineFaults } from "../../model/kind/nodes";
 import type { Pool } from "../../model/pools";
+import { readIfPresent } from "../files";
 import { containersNamed, hasMark } from "./containers";
 import { findEngine, type Engine } from "./engine";
 import { describeMissingImage, imageIds } from "./images";
@@ -25,8 +26,8 @@ export interface Wishes {
   path: Fault["path"];
 }
 
-/** Refuses a cluster that this machine cannot have. It changes nothing. */
-export async function preflight({ name, folder, pools, images, path }: Wishes): Promise<void> {
+/** Refuses a cluster that this machine cannot have, and returns warnings. It changes nothing. */
+export async function preflight({ name, folder, pools, images, path }: Wishes): Promise<string[]> {
   const { engine, machine } = await findEngine();
   const [ids] = await Promise.all([
     imageIds(engine, images),
@@ -36,4 +37,7 @@ export async function preflight({ name, folder, pools, images, path }: Wishes): 
     image in ids ? [] : [{ path: ["images", index], message: describeMissingImage(engine, image) }],
   );
   refuseFaults(faultsUnder(path, [...machineFaults(pools, machine), ...missing]));
+  // Elsewhere than on Linux the limit is that of the engine's virtual machine, which we cannot see.
+  const instances = await readIfPresent("/proc/sys/fs/inotify/max_user_instances");
+  return instances === undefined ? [] : inotifyWarnings(pools, Number(instances));
 }

@@ -70,7 +70,7 @@ export function machineFaults(pools: readonly Pool[], machine: Machine): Fault[]
       path: ["pools"],
       message:
         `The pools' max add up to ${wanted} workers, and the container engine's ${memory} holds ` +
-        `${room}. Lower max, give the engine more memory, ${instead}.`,
+        `${room}. Lower max, give the engine more memory (on Colima: colima start --memory 4), ${instead}.`,
     });
   }
   for (const { name, size } of pools) {
@@ -83,4 +83,22 @@ export function machineFaults(pools: readonly Pool[], machine: Machine): Fault[]
     if (surplus.memoryBytes < 0) faults.push(tooLarge("memory", memory));
   }
   return faults;
+}
+
+/** What kind's documentation recommends. */
+const AMPLE_INOTIFY_INSTANCES = 512;
+
+/** An estimate with room for pods: Ubuntu's 128 then hold a control plane and three workers. */
+const INOTIFY_INSTANCES_PER_NODE = 32;
+
+/** Every worker boots when the cluster is created, whatever `min` is. */
+export function inotifyWarnings(pools: readonly Pool[], instances: number): string[] {
+  const nodes = pools.reduce((sum, { max }) => sum + max, 1);
+  const wanted = nodes * INOTIFY_INSTANCES_PER_NODE;
+  if (instances >= wanted) return [];
+  return [
+    `fs.inotify.max_user_instances is ${instances}, which may be too few for ${nodes} kind nodes. ` +
+      'If one fails with "too many open files", run: ' +
+      `sudo sysctl fs.inotify.max_user_instances=${Math.max(wanted, AMPLE_INOTIFY_INSTANCES)}`,
+  ];
 }

@@ -11,6 +11,7 @@ import {
 } from "./snapshot";
 import { podsByNode, workloadCount, type TrackedNode, type TrackedPod } from "./tracked";
 import { Verdicts } from "./verdicts";
+import { recallsOf, type Recall } from "./volumes";
 
 export interface PoolPlan {
   group: NodeGroup;
@@ -20,6 +21,8 @@ export interface PoolPlan {
   to: number;
   /** The pods that it grows for. */
   pods: TrackedPod[];
+  /** Those of the new nodes that must be particular ones, for the volumes that they hold. */
+  named: string[];
   /** How many empty nodes will go if they stay so. */
   candidates: number;
   /** The nodes that have been empty for long enough. */
@@ -66,12 +69,15 @@ export class Planner {
   plan(snapshot: Snapshot, now: number): Plan {
     const { daemonSets } = snapshot;
     const survey = this.survey(snapshot, now);
+    const recalls = recallsOf(snapshot, this.groups);
     const pools = this.groups.map((group) => {
       const census = censusOf(group.pool.name, snapshot);
-      return { census, growth: this.growthToMinimum(group, census, now) };
+      const due = recalls.filter(({ pool, isDue }) => isDue && pool === group.pool.name);
+      return { census, ...this.leastGrowth(group, census, due, now) };
     });
 
-    const waiting = snapshot.pods.filter((pod) => pod.waiting);
+    const recalling = new Set(recalls.map(({ pod }) => pod));
+    const waiting = snapshot.pods.filter((pod) => pod.waiting && !recalling.has(pod));
     const { placed, unhelped } = pack({
       waiting,
       bins: waiting.length > 0 ? this.bins(survey, pools) : [],
@@ -85,7 +91,7 @@ export class Planner {
     const wanted = new Set([...placed.values()].map(({ room }) => room.offer.name));
     return {
       unhelped,
-      pools: pools.map(({ census, growth: { group, from, to, pods } }) => {
+      pools: pools.map(({ census, named, growth: { group, from, to, pods } }) => {
         const backoff = this.backoffs.reason(group.pool.name, now);
         return {
           group,
@@ -93,6 +99,7 @@ export class Planner {
           from,
           to,
           pods,
+          named,
           backoff,
           ...this.shrinkage(group, census, wanted, now),
         };
@@ -145,13 +152,21 @@ export class Planner {
       .filter((name) => empty.get(name)?.some(passedOver));
   }
 
-  private growthToMinimum(group: NodeGroup, census: PoolCensus, now: number): Growth {
+  /** To `min`, and by the nodes that pods' volumes are on. */
+  private leastGrowth(
+    group: NodeGroup,
+    census: PoolCensus,
+    due: readonly Recall[],
+    now: number,
+  ): { growth: Growth; named: string[] } {
     const { name, min, max } = group.pool;
     const from = census.settled.length + census.joining.length;
     const limit = max - census.leaving.length;
     const backedOff = this.backoffs.reason(name, now) !== undefined;
-    const to = backedOff ? from : Math.max(from, Math.min(min, limit));
-    return { group, from, to, limit, backedOff, pods: [] };
+    const named = backedOff ? [] : [...new Set(due.map(({ node }) => node))];
+    const to = backedOff ? from : Math.max(from + named.length, Math.min(min, limit));
+    const pods = backedOff ? [] : due.map(({ pod }) => pod);
+    return { named, growth: { group, from, to, limit, backedOff, pods } };
   }
 
   /** @param wanted The names of nodes that waiting pods are expected on. */

@@ -3,6 +3,7 @@ import { Room, type Offer } from "../pod-fit";
 import type { Pool } from "../pools";
 import { amountsOf } from "../quantity";
 import { revisionOf, type TrackedDaemonSet, type TrackedNode, type TrackedPod } from "./tracked";
+import type { LocalVolume } from "./volumes";
 
 /** The cluster at one moment, with the changes that are under way. */
 export interface Snapshot {
@@ -10,6 +11,7 @@ export interface Snapshot {
   /** Without those that have finished. */
   pods: readonly TrackedPod[];
   daemonSets: readonly TrackedDaemonSet[];
+  volumes?: readonly LocalVolume[];
   /** The pool of each node that was ordered and cannot take pods yet, by the node's name. */
   joining: ReadonlyMap<string, string>;
   /** The same, for nodes that are being removed. */

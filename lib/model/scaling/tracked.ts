@@ -38,6 +38,8 @@ export interface TrackedPod {
     unschedulable: boolean;
     /** No node would help. */
     lacksVolume: boolean;
+    /** Its PersistentVolumeClaims, as `namespace/name`. */
+    claims: string[];
   };
 }
 
@@ -78,6 +80,10 @@ function waitingOf(pod: Pod, demand: Demand): TrackedPod["waiting"] {
     shape: JSON.stringify(demand),
     unschedulable: reason === "Unschedulable",
     lacksVolume: WAITS_FOR_VOLUME.test(message),
+    claims: (spec.volumes ?? []).flatMap(({ name, persistentVolumeClaim, ephemeral }) => {
+      const claim = ephemeral ? `${metadata.name}-${name}` : persistentVolumeClaim?.claimName;
+      return claim === undefined ? [] : `${metadata.namespace ?? ""}/${claim}`;
+    }),
   };
 }
 

@@ -5,17 +5,21 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest"
 import { readHandle } from "../../../lib/host/kind/record";
 import { KubeClient } from "../../../lib/kube/client";
 import { Mirror } from "../../../lib/kube/watch";
+import { conditionOf } from "../../../lib/model/kube-object";
 import { NODE } from "../../../lib/model/node";
+import { POD } from "../../../lib/model/pod";
 import { KindRig, kindObstacle } from "../../rig/kind";
 import { gpuPodSpec, runningPod, untilNodeIsGone } from "../../rig/kind/pods";
 import { runAndKill, seeded } from "../../rig/recovery/kill";
+import { chartsMissing } from "../../material";
 import { Project } from "../../support/project";
 
 const PATIENCE = { timeout: 300_000, interval: 200 };
 const POOL = "scalebed.dev/pool";
+const KEDA_SOURCE = chartsMissing ? "module" : "chart";
 
 // The steps share one stack, and run in order.
-describe("a kind stack with KEDA", () => {
+describe(`a kind stack with KEDA from its ${KEDA_SOURCE}`, () => {
   const stack = `Kind_${randomUUID()}_`.padEnd(70, "X");
   const app = `scalebed.test/app:${randomUUID()}`;
   const gpu = { max: 1, gpu: { model: "h100", count: 2 }, labels: { team: "inference" } };
@@ -45,7 +49,7 @@ describe("a kind stack with KEDA", () => {
         pools: { cpu, gpu },
         ...cluster,
       },
-      keda: { source: process.env.SCALEBED_CHART_MIRROR ? "chart" : "module" },
+      keda: { source: KEDA_SOURCE },
     });
   }
 
@@ -85,12 +89,40 @@ describe("a kind stack with KEDA", () => {
     return (await read()).trim();
   }
 
-  async function runOnce(pool: string, script: string): Promise<{ log: string; node: string }> {
+  /** The pod's node has routes both ways, and took the pod only once kube-proxy ran. */
+  async function expectNetwork(pod: any) {
+    const all = await nodes();
+    const own = all.find(({ metadata }) => metadata.name === pod.spec.nodeName);
+    const routeTo = ({ spec, status }: any) =>
+      `${spec.podCIDR} via ${status.addresses[0].address} `;
+    const routesOf = ({ metadata }: any) => rig.docker("exec", metadata.name, "ip", "route");
+    for (const other of all.filter((node) => node !== own)) {
+      expect(await routesOf(own)).toContain(routeTo(other));
+      expect(await routesOf(other)).toContain(routeTo(own));
+    }
+    const fieldSelector = `spec.nodeName=${pod.spec.nodeName}`;
+    const [proxy] = await client.list<any>({
+      ...POD,
+      labelSelector: "k8s-app=kube-proxy",
+      fieldSelector,
+    });
+    const { startedAt } = proxy.status.containerStatuses[0].state.running;
+    expect(
+      Date.parse(conditionOf(pod, "PodScheduled")!.lastTransitionTime!),
+    ).toBeGreaterThanOrEqual(Date.parse(startedAt));
+  }
+
+  async function runOnce(
+    pool: string,
+    script: string,
+    whileRunning?: (pod: any) => Promise<void>,
+  ): Promise<{ log: string; node: string }> {
     const spec = gpuPodSpec(outputs.pools[pool], app, script);
     const metadata = { name: "once", namespace: "default", labels: { app: "once" } };
     await client.create({ apiVersion: "v1", kind: "Pod", metadata, spec });
     const pod = await runningPod(client, "once");
     const log = await logOf(pod);
+    await whileRunning?.(pod);
     await client.delete({ apiVersion: "v1", kind: "Pod", ...metadata });
     return { log, node: pod.spec.nodeName };
   }
@@ -168,6 +200,14 @@ describe("a kind stack with KEDA", () => {
     expect(system.spec.taints.map(({ key }: any) => key)).toEqual(["CriticalAddonsOnly"]);
     expect(worker.metadata.labels[POOL]).toBe("cpu");
     expect(worker.status.allocatable).toMatchObject({ cpu: "500m", memory: "512Mi", pods: "20" });
+  });
+
+  test("has KEDA from its chart, as users do", async ({ skip }) => {
+    skip(chartsMissing !== undefined, chartsMissing);
+    const pods = await client.list<any>({ ...POD, labelSelector: "app=keda-operator" });
+    expect(
+      pods.map(({ metadata, status }) => [metadata.labels["helm.sh/chart"], status.phase]),
+    ).toEqual([[`keda-${outputs.keda.version}`, "Running"]]);
   });
 
   test("keeps add-ons and their images on the system node", async () => {
@@ -254,7 +294,7 @@ describe("a kind stack with KEDA", () => {
     expect(await nodes()).toHaveLength(2);
 
     const states = await openStatesDuring(async () => {
-      expect((await runOnce("gpu", "echo $BUILD")).log).toBe("two");
+      expect((await runOnce("gpu", "echo $BUILD", expectNetwork)).log).toBe("two");
     });
     expectEquipped(states);
 

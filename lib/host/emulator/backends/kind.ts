@@ -6,9 +6,11 @@ import { ScalebedError } from "../../../model/errors";
 import { controlPlaneName, STARTING_TAINT, type Worker } from "../../../model/kind/nodes";
 import { conditionOf, type KubeObject } from "../../../model/kube-object";
 import { HOSTNAME_LABEL, NODE, type Node, type NodeTemplate } from "../../../model/node";
+import { POD, type Pod } from "../../../model/pod";
 import type { Pool } from "../../../model/pools";
 import type { ResourceList } from "../../../model/quantity";
 import type { KindHandle } from "../../kind/record";
+import { connectWorker } from "../../kind/routes";
 import { parkWorker, WAKE_TIMEOUT_MS, wakeWorker } from "../../kind/workers";
 import type { BackendFactory, NodeBackend, NodeOrder } from "../node-backend";
 
@@ -19,6 +21,7 @@ export interface KindBackendConfig {
 }
 
 const PLATFORM_LABEL = /^(beta\.)?kubernetes\.io\/(os|arch)$/;
+const NETWORK_AGENTS = ["kube-proxy", "kindnet"];
 
 function gpusOf({ gpu }: Pool): ResourceList {
   return gpu ? { [gpu.resource]: String(gpu.count) } : {};
@@ -54,6 +57,9 @@ class KindBackend implements NodeBackend {
     return this.config.workers.some(({ name }) => name === metadata.name);
   }
 
+  readonly poolOf = (node: string): string | undefined =>
+    this.config.workers.find(({ name }) => name === node)?.pool;
+
   nextName({ name }: Pool, taken: ReadonlySet<string>): string | undefined {
     return this.config.workers.find((worker) => worker.pool === name && !taken.has(worker.name))
       ?.name;
@@ -68,6 +74,10 @@ class KindBackend implements NodeBackend {
     });
     await wakeWorker(this.config.cluster, name);
     await waitUntil(`the kubelet of ${name}`, () => this.equip(name, gpusOf(pool)), {
+      timeoutMs: WAKE_TIMEOUT_MS,
+    });
+    await connectWorker(this.config.cluster, name, await this.client.list<Node>(NODE));
+    await waitUntil(`the network of ${name}`, () => this.networkObstacle(name), {
       timeoutMs: WAKE_TIMEOUT_MS,
     });
     await changeTaints(this.client, name, {
@@ -113,6 +123,25 @@ class KindBackend implements NodeBackend {
     });
     const signed = Object.keys(info?.data ?? {}).some((key) => key.startsWith("jws-kubeconfig-"));
     return signed ? undefined : "cluster-info is not signed yet";
+  }
+
+  /** A worker that has run before is Ready at once, but has no rules for Services until these run. */
+  private async networkObstacle(node: string): Promise<string | undefined> {
+    const namespace = "kube-system";
+    const [daemonSets, pods] = await Promise.all([
+      this.client.list({ apiVersion: "apps/v1", kind: "DaemonSet", namespace }),
+      this.client.list<Pod>({
+        ...POD,
+        namespace,
+        fieldSelector: `spec.nodeName=${node},status.phase=Running`,
+      }),
+    ]);
+    const runs = (name: string): boolean =>
+      pods.some(({ metadata }) => metadata.ownerReferences?.some((owner) => owner.name === name));
+    const late = daemonSets.find(
+      ({ metadata: { name } }) => NETWORK_AGENTS.includes(name) && !runs(name),
+    );
+    return late && `${late.metadata.name} is not running there`;
   }
 
   /** Once the kubelet is Ready, restores the GPUs, which a new one zeroes. Says what is still amiss. */

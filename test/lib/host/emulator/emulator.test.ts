@@ -1,5 +1,5 @@
 // The emulator in this process, on a real control plane, with a back end whose nodes can misbehave.
-import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { watchCluster } from "../../../../lib/host/emulator/cluster-view";
 import { Emulator } from "../../../../lib/host/emulator/emulator";
 import { Fleet } from "../../../../lib/host/emulator/fleet";
@@ -9,7 +9,7 @@ import { settlePools } from "../../../../lib/host/emulator/settle";
 import { StatusPublisher, withdrawStatus } from "../../../../lib/host/emulator/status-publisher";
 import { readAutoscalerStatus } from "../../../../lib/kube/autoscaler-status";
 import { refOf, type KubeClient } from "../../../../lib/kube/client";
-import { NODE } from "../../../../lib/model/node";
+import { HOSTNAME_LABEL, NODE } from "../../../../lib/model/node";
 import { POOL_LABEL, resolvePool } from "../../../../lib/model/pools";
 import { STATUS_CONFIG_MAP, statusOf } from "../../../../lib/model/scaling/status";
 import { hasLeavingTaint } from "../../../../lib/model/scaling/tracked";
@@ -118,6 +118,41 @@ describe("the emulator", { concurrent: true }, () => {
       await running;
     }
   });
+});
+
+test("brings back the very node that holds a pod's volume, beside an empty one of its pool", async () => {
+  const poolOf = (node: string) => (node === "parked" ? "disk" : undefined);
+  const backend = { ...(await backendFor("disk")), poolOf };
+  const pools = [resolvePool("disk", { min: 1, max: 3 })];
+  await settlePools(client, backend, pools);
+  const metadata = { name: "data", namespace: "default" };
+  const disk = { accessModes: ["ReadWriteOnce"], storageClassName: "" };
+  const matchExpressions = [{ key: HOSTNAME_LABEL, operator: "In", values: ["parked"] }];
+  const nodeAffinity = { required: { nodeSelectorTerms: [{ matchExpressions }] } };
+  const size = { storage: "1Mi" };
+  await client.create({
+    apiVersion: "v1",
+    kind: "PersistentVolume",
+    metadata: { name: "data" },
+    spec: { ...disk, capacity: size, hostPath: { path: "/data" }, nodeAffinity },
+  });
+  await client.create({
+    apiVersion: "v1",
+    kind: "PersistentVolumeClaim",
+    metadata,
+    spec: { ...disk, resources: { requests: size } },
+  });
+  const stopped = new AbortController();
+  const options = { client, backend, pools, log: vi.fn(), scaleDownAfterMs: 600_000 };
+  const running = (await Emulator.connect({ ...options, signal: stopped.signal })).run();
+  onTestFinished(() => (stopped.abort(), running));
+
+  const volumes = [{ name: "data", persistentVolumeClaim: { claimName: "data" } }];
+  const made = await client.create(pod("stateful", podSpec({}, { volumes })));
+  await expect
+    .poll(async () => (await client.get<any>(refOf(made))).spec.nodeName, PATIENCE)
+    .toBe("parked");
+  expect(await nodesOf(client, "disk")).toHaveLength(2);
 });
 
 test("leaves alone the status of a real autoscaler", async () => {

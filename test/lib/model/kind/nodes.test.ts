@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { machineFaults, workersOf } from "../../../../lib/model/kind/nodes";
+import { inotifyWarnings, machineFaults, workersOf } from "../../../../lib/model/kind/nodes";
 import { resolvePools, type PoolArgs } from "../../../../lib/model/pools";
 
 const laptop = { cpus: 4, memoryBytes: 2 * 2 ** 30 };
@@ -47,4 +47,14 @@ describe("machineFaults", () => {
       "pools.a.size.memory",
     ]);
   });
+});
+
+test("too few inotify instances for all the nodes get a warning with the cure", () => {
+  const warnings = (max: number, instances: number) =>
+    inotifyWarnings(resolvePools({ cpu: { max } }), instances);
+  expect([warnings(3, 128), warnings(5, 1280)]).toEqual([[], []]);
+  expect(warnings(5, 128)).toEqual([
+    expect.stringMatching(/6 kind nodes.*max_user_instances=512$/),
+  ]);
+  expect(warnings(31, 512)[0]).toMatch(/=1024$/);
 });
