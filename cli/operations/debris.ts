@@ -22,7 +22,7 @@ async function filesIn(folder: string): Promise<string[]> {
 async function mayBeHeld(lock: string): Promise<boolean> {
   const holder = await readRecord<{ hostname: string; pid: number }>(lock);
   if (!holder) return false;
-  return (await fateOf({ host: holder.hostname, pid: holder.pid })) !== "dead";
+  return fateOf({ host: holder.hostname, pid: holder.pid }) !== "dead";
 }
 
 const remove = (files: readonly string[]): Promise<unknown> =>

@@ -1,6 +1,5 @@
 import os from "node:os";
-import { readIfPresent } from "../../lib/host/files";
-import { identify } from "../../lib/host/process-identity";
+import { identify, programOf } from "../../lib/host/process-identity";
 
 /** Who holds one of Pulumi's locks. */
 export interface LockHolder {
@@ -22,12 +21,10 @@ export function describeHolder({ user, host, pid, since }: LockHolder): string {
 }
 
 /** A process id is reused, above all after a reboot, so the process must also be a Pulumi. */
-export async function fateOf({
+export function fateOf({
   host,
   pid,
-}: Pick<LockHolder, "host" | "pid">): Promise<"running" | "dead" | "unknown"> {
+}: Pick<LockHolder, "host" | "pid">): "running" | "dead" | "unknown" {
   if (host !== os.hostname()) return "unknown";
-  if (!identify(pid)) return "dead";
-  const program = await readIfPresent(`/proc/${pid}/comm`);
-  return (program?.includes("pulumi") ?? true) ? "running" : "dead";
+  return identify(pid) && programOf(pid)?.includes("pulumi") ? "running" : "dead";
 }

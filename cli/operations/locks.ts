@@ -107,7 +107,7 @@ export async function clearDeadLocks(
   { unlock, onProgress = say }: EngineOptions,
 ): Promise<void> {
   const holders = holdersIn(refusal);
-  const fates = await Promise.all(holders.map(fateOf));
+  const fates = holders.map(fateOf);
   const running = holders[fates.indexOf("running")];
   if (running) {
     throw new StackBusyError(

@@ -30,6 +30,11 @@ const GO_TRACE = /^(goroutine \d+ \[.*|\S.*\n\t\S+\.(go|s):\d+.*)\n/gm;
 
 const DISK_IS_FULL = " The disk is full: free some space.";
 
+const CANNOT_BIND_SOCKET = /listen unix .*bind: /;
+const NO_SOCKETS =
+  " Its folder cannot hold a socket, as on a Windows drive in WSL or a container's shared folder." +
+  " Set SCALEBED_HOME to a folder on a local disk.";
+
 /** The processes of one cluster. They outlive the caller, and are found again by their records. */
 export class Daemons {
   constructor(private readonly folder: string) {}
@@ -142,5 +147,6 @@ async function refuseTaken(name: string, ports: readonly number[] = []): Promise
 function adviceFor(log: string): string {
   if (/address already in use/i.test(log)) return " Another program took its port: try again.";
   if (/no space left on device/i.test(log)) return DISK_IS_FULL;
+  if (CANNOT_BIND_SOCKET.test(log)) return NO_SOCKETS;
   return "";
 }

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../model/errors";
 import { identify, isAlive, sessionOf, type ProcessIdentity } from "./process-identity";
@@ -11,11 +12,14 @@ export interface Family {
   session?: number;
 }
 
-function hasMark(pid: number, mark: string): boolean {
+/** Rootless Podman leaves these in its caller's session. They carry a container's ports and network. */
+const CONTAINER_HELPER = /^(containers-)?(rootlessport|slirp4netns|pasta)\b/;
+
+function wordsOf(pid: number, file: "environ" | "cmdline"): string[] {
   try {
-    return readFileSync(`/proc/${pid}/environ`, "utf8").split("\0").includes(mark);
+    return readFileSync(`/proc/${pid}/${file}`, "utf8").split("\0");
   } catch (error) {
-    if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return false;
+    if (hasCode(error, "ENOENT", "ESRCH", "EACCES", "EPERM")) return [];
     throw error;
   }
 }
@@ -23,7 +27,10 @@ function hasMark(pid: number, mark: string): boolean {
 function membersOf({ mark, session }: Family): ProcessIdentity[] {
   return readdirSync("/proc")
     .map(Number)
-    .filter((pid) => pid > 0 && hasMark(pid, mark) && sessionOf(pid) === session)
+    .filter(
+      (pid) => pid > 0 && wordsOf(pid, "environ").includes(mark) && sessionOf(pid) === session,
+    )
+    .filter((pid) => !CONTAINER_HELPER.test(path.basename(wordsOf(pid, "cmdline")[0] ?? "")))
     .flatMap((pid) => identify(pid) ?? []);
 }
 

@@ -9,6 +9,7 @@ import { markVariables, newFamily } from "../../../cli/operations/run-mark";
 import { openStack, type Stack } from "../../../cli/operations/stack";
 import { writePrivateFile, writeRecord } from "../../../lib/host/files";
 import { identify, isAlive } from "../../../lib/host/process-identity";
+import { notLinux, unless } from "../../support/skips";
 
 let home: string;
 let stack: Stack;
@@ -26,28 +27,29 @@ afterEach(async () => {
 
 const nextCommand = () => exclusively(stack, "up", () => Promise.resolve());
 
-describe.skipIf(process.platform !== "linux")("strays", () => {
-  async function sleeper(variables: object, detached = false) {
+describe("strays", unless(notLinux), () => {
+  async function sleeper(variables: object, detached = false, argv0 = "sleep") {
     const env = { PATH: process.env.PATH, ...variables };
-    const child = spawn("sleep", ["600"], { env, detached, stdio: "ignore" });
+    const child = spawn("sleep", ["600"], { env, detached, argv0, stdio: "ignore" });
     onTestFinished(() => void child.kill());
     await once(child, "spawn");
     return identify(child.pid!)!;
   }
 
-  it("of a dead run end before the next, unless they left its session", async () => {
+  it("of a dead run end before the next, unless they left its session or serve a container", async () => {
     const family = newFamily();
     const marked = Object.fromEntries([family.mark.split("=")]);
     const processes = [
       await sleeper(marked),
       await sleeper(marked, true),
+      await sleeper(marked, false, "/usr/libexec/podman/rootlessport"),
       await sleeper({ SCALEBED_RUN_ID: "another" }),
     ];
     await writeRecord(path.join(home, "runs/pr-1.json"), { pid: 1, started: "long ago", family });
 
     await nextCommand();
 
-    expect(processes.map(isAlive)).toEqual([false, true, true]);
+    expect(processes.map(isAlive)).toEqual([false, true, true, true]);
   });
 
   it("of a live run stay when another is refused, and end when it fails", async () => {

@@ -64,6 +64,13 @@ describe("daemons", () => {
     );
   });
 
+  it("say what to do when their folder cannot hold a socket", async () => {
+    const complaint = "listen unix etcd-peers:0: bind: operation not supported";
+    await daemons.start({ name: "etcd", program: "echo", args: [complaint] });
+    await exited("etcd");
+    await expect(daemons.assertRunning(["etcd"])).rejects.toThrow("Set SCALEBED_HOME");
+  });
+
   it("do not start on a port that another program has, and say which it is", async () => {
     const taken = net.createServer();
     await new Promise<void>((resolve) => taken.listen(0, "127.0.0.1", resolve));
