@@ -17,7 +17,7 @@ function entriesOf(variables: Variables): [string, string | undefined][] {
 export function shellExports(variables: Variables): string {
   return entriesOf(variables)
     .map(([name, value]) =>
-      value === undefined ? `unset ${name}` : `export ${name}='${value.replaceAll("'", `'\\''`)}'`,
+      value === undefined ? `unset ${name}` : `export ${name}=${shellWord(value)}`,
     )
     .join("\n");
 }
@@ -51,4 +51,9 @@ export async function exportToGitHub({
   // The runner masks line by line.
   const lines = secrets.flatMap((secret) => secret.split(/[\r\n]+/)).filter((line) => line.trim());
   return lines.map((line) => `::add-mask::${line.replaceAll("%", "%25")}`).join("\n");
+}
+
+/** The text as one word of a shell's command. */
+export function shellWord(text: string): string {
+  return `'${text.replaceAll("'", `'\\''`)}'`;
 }

@@ -1,9 +1,12 @@
+import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import { readAtMost } from "../../lib/host/bounded-input";
+import { packageRoot } from "../../lib/host/folders";
 import { InputError } from "../../lib/model/errors";
 import { MANIFEST_LIMITS } from "../../lib/model/input-limits";
 import { isDnsLabel } from "../../lib/model/names";
 import { textOf } from "../../lib/model/text";
+import { shellWord } from "../shell";
 
 function namespaceName(given: string): string {
   if (isDnsLabel(given)) return given;
@@ -36,7 +39,10 @@ export function define(command: Command): void {
 Examples:
   kubectl kustomize config | scalebed unique-rbac --namespace pr-7 | kubectl apply -f -
   helm install app ./chart -n pr-7 --post-renderer scalebed \\
-    --post-renderer-args unique-rbac --post-renderer-args --namespace=pr-7`,
+    --post-renderer-args unique-rbac --post-renderer-args --namespace=pr-7
+
+Helm 4 takes a post-renderer only as a plugin. Install it once:
+  helm plugin install ${shellWord(path.join(packageRoot(), "templates", "helm-plugin"))}`,
     )
     .action(run);
 }

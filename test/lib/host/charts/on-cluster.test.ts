@@ -113,11 +113,14 @@ describe("unique RBAC", () => {
       HELM_DATA_HOME: home,
       KUBECACHEDIR: home,
     };
+    const isHelm3 = (await execa(program, ["version", "--short"])).stdout.startsWith("v3");
+    const plugin = path.join(packageRoot(), "templates", "helm-plugin");
+    if (!isHelm3) await execa(program, ["plugin", "install", plugin], { env });
     const grants = { first: "plums", second: "figs" };
     await Promise.all(
       Object.entries(grants).map(([namespace, resource]) => {
         const renderer = [
-          `--post-renderer=${path.join(packageRoot(), "bin", "scalebed")}`,
+          `--post-renderer=${isHelm3 ? path.join(packageRoot(), "bin", "scalebed") : "scalebed"}`,
           "--post-renderer-args=unique-rbac",
           `--post-renderer-args=--namespace=${namespace}`,
         ];
