@@ -14,7 +14,11 @@ concurrency:
 
 jobs:
   test:
-    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15]
+    runs-on: ${{ matrix.runner }}
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
@@ -28,14 +32,19 @@ jobs:
         uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ~/.cache/scalebed/tools
-          key: tools-${{ runner.arch }}-${{ hashFiles('tools/conda.json', 'tools/go/**', 'lib/host/tools/**') }}
-          restore-keys: tools-${{ runner.arch }}-
-      # The tests download no provider, so they need the Pulumi that Scalebed builds with its own.
-      - name: Set the runner's Pulumi aside
-        run: if found=$(command -v pulumi); then sudo mv "$found" "$found.unused"; fi
-      - run: .ci/run
+          key: tools-${{ matrix.runner }}-${{ hashFiles('tools/**', 'lib/host/tools/**') }}
+          restore-keys: tools-${{ matrix.runner }}-
+      - name: Download the tools, schemas and charts that the tests need
+        run: npm run test:fetch -- --tools
       - if: steps.tools.outputs.cache-hit != 'true'
         uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
         with:
           path: ~/.cache/scalebed/tools
           key: ${{ steps.tools.outputs.cache-primary-key }}
+      - name: Let the tests make network namespaces
+        if: runner.os == 'Linux'
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      # With an empty mirror the tests use what was downloaded above, and download nothing.
+      - run: mkdir "$SCALEBED_TOOL_MIRROR" && .ci/run
+        env:
+          SCALEBED_TOOL_MIRROR: ${{ runner.temp }}/empty

@@ -10,10 +10,10 @@ import { ProgramError, run } from "../../lib/host/run";
 import { messageOf, ScalebedError } from "../../lib/model/errors";
 import { withoutExports, type Variables } from "./exports";
 import { explained } from "./failures";
-import { loopbackExemption } from "./loopback";
 import { foldersFor, knownPrograms, pathWith, type Programs } from "./programs";
 import type { Project } from "./project";
 import { markVariables } from "./run-mark";
+import { sdkVariables } from "./sdk-variables";
 import type { Stack } from "./stack";
 import { isEmpty, type Deployment } from "./state";
 
@@ -26,7 +26,7 @@ export function pulumiVariables(project: Project, programs: Programs): Variables
     ...withoutExports(process.env),
     ...project.backendVariables,
     ...markVariables(),
-    ...loopbackExemption(project.userEnv),
+    ...sdkVariables(project),
     PATH: pathWith(foldersFor(programs)),
     // The program and the dynamic provider each load hundreds of modules.
     NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE ?? path.join(cacheFolder(), "node"),

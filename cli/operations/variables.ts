@@ -5,9 +5,9 @@ import { cacheFolder, isInCache } from "../../lib/host/folders";
 import { InputError } from "../../lib/model/errors";
 import { replacingExports, type Variables } from "./exports";
 import { handOverOf } from "./hand-over";
-import { loopbackExemption } from "./loopback";
 import { foldersFor, knownPrograms, pathWith } from "./programs";
 import type { Project } from "./project";
+import { sdkVariables } from "./sdk-variables";
 import type { Stack } from "./stack";
 import { suiteVariables, type SuiteOptions } from "./suite";
 
@@ -30,7 +30,7 @@ async function exportsOf(
   const pathFolders = foldersFor(programs);
   const ours: Record<string, string> = {
     ...project.backendVariables,
-    ...loopbackExemption(project.userEnv),
+    ...sdkVariables(project),
     // Given for this one command, they would be lost to plain Pulumi.
     ...(project.userEnv.SCALEBED_HOME && { SCALEBED_HOME: project.home }),
     ...(project.userEnv.SCALEBED_CACHE && { SCALEBED_CACHE: cacheFolder() }),

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import YAML from "yaml";
 import { isAlive } from "../../lib/host/process-identity";
 import { ensureProgram } from "../../lib/host/tools";
 import { KubeClient } from "../../lib/kube/client";
@@ -24,7 +25,7 @@ const follow = async (folder: string, heading: string, env?: Record<string, stri
 async function workflow(name: string, project: string, trigger: Trigger) {
   const onScript = (script: string) => {
     // All jobs share one workspace, so only the first one installs.
-    const repeats = script.startsWith("npm ci") && ran.has(script);
+    const repeats = script.includes("npm ci") && ran.has(script);
     ran.add(script);
     return !repeats;
   };
@@ -74,20 +75,29 @@ describe("the cloud workflows, with that cluster as the shared one", () => {
 
   beforeAll(async () => {
     const [stackFile] = await documented("github-actions.md", "A shared cluster", "yaml");
-    await writeFile(at(TARBALL, "stacks", "Pulumi.shared.yaml"), stackFile);
+    const [charts] = await documented("github-actions.md", "A pull request's own charts", "yaml");
+    const content = YAML.parse(stackFile);
+    Object.assign(
+      content.config["scalebed:tenants"].e2e,
+      YAML.parse(charts)["scalebed:tenants"].e2e,
+    );
+    await writeFile(at(TARBALL, "stacks", "Pulumi.shared.yaml"), YAML.stringify(content));
     // The pull request breaks the program and the stack file, and its suite fails after scaling.
     const sha = await user.sh(
       TARBALL,
       `git add -A; git commit -qm shared; git checkout -qb change
        echo broken | tee stacks/program/index.js > stacks/Pulumi.shared.yaml
        echo 'env; kubectl auth can-i list secrets -n kube-system; exit 1' >> stacks/e2e.sh
-       git commit -qam change; git rev-parse HEAD; git checkout -q -; mkdir ../../backend`,
+       mkdir -p charts/app/templates; echo '{ apiVersion: v2, name: app, version: 2.0.0 }' > charts/app/Chart.yaml
+       echo '{ apiVersion: v1, kind: ConfigMap, metadata: { name: proposed } }' > charts/app/templates/map.yaml
+       git add -A; git commit -qm change; git rev-parse HEAD; git checkout -q -; mkdir ../../backend`,
     );
     admin = await readFile(at(TARBALL, ".scalebed/stacks/local/kubeconfigs/admin"), "utf8");
     trigger = {
       event: { pull_request: { number: 12, head: { sha }, labels: [{ name: "keep-stack" }] } },
       vars: {
         SCALEBED_CLOUD_STACK: "shared",
+        SCALEBED_PR_CHARTS: "app=charts/app",
         SCALEBED_NIGHTLY_STACKS: '["shared-pr-12"]',
         PULUMI_BACKEND_URL: `file://${at("backend")}`,
       },
@@ -112,10 +122,18 @@ describe("the cloud workflows, with that cluster as the shared one", () => {
     const adminKey = /client-key-data"?: *"?([\w+/=]+)/.exec(admin)![1];
     for (const secret of [token, adminKey, PASSPHRASE, "PRIVATE KEY"])
       expect(published.filter((text) => text.includes(secret))).toEqual([]);
-    expect(await namespace()).toBeDefined();
+    const proposed = {
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      namespace: "e2e-pr-12",
+      name: "proposed",
+    };
+    expect(await new KubeClient(admin).get(proposed)).toBeDefined();
   });
 
   it("check the stack at night, and write a summary", async () => {
+    // The check compares the stack with the default branch, so that gets the chart too.
+    await user.sh(TARBALL, "git checkout change -- charts");
     const { results, jobs, log } = await workflow("nightly", TARBALL, trigger);
     expect(results, log).toEqual({ check: "success", sweep: "success" });
     expect(jobs.check.summary).toMatch(/shared-pr-12[^]*drift.*None/);
@@ -130,12 +148,12 @@ describe("the cloud workflows, with that cluster as the shared one", () => {
 
 describe("from git", () => {
   it("installs into a package of ES modules, and scales from zero in the workflow", async () => {
-    await user.sh("source", "sed -i s/1.0.0/1.1.0/ package.json; git commit -qam 1.1.0");
+    await user.sh("source", "npm pkg set version=1.1.0; git commit -qam 1.1.0");
     await user.sh(GIT, `git init -q; echo '{ "type": "module" }' > package.json`);
     await follow(GIT, "From git", { URL: `git+file://${source}` });
     const { results, log } = await workflow("pr", GIT, { event: { pull_request: { number: 3 } } });
     expect(results, log).toEqual({ test: "success" });
-    expect(log).toContain("local-pr-3 is up");
+    expect(log).toContain("Bringing up local-pr-3");
     expect(log.match(ON_THE_POOL)).toHaveLength(2);
     expect(readdirSync(at(GIT, ".scalebed", "stacks"))).toEqual([]);
   });

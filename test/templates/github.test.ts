@@ -55,8 +55,10 @@ const text = (value: unknown) => JSON.stringify(value);
 const checkouts = (job: any) =>
   job.steps.filter(({ uses }: any) => /^actions\/checkout/.test(uses));
 const permissionsOf = ({ job, workflow }: any) => job.permissions ?? workflow.permissions;
+const OPT_IN = "vars.SCALEBED_PR_CHARTS != ''";
+const isAlwaysOfPullRequest = (step: any) => step.with.ref && step.if !== OPT_IN;
 const runsPullRequest = ({ job, workflow }: any) =>
-  "pull_request" in workflow.on || checkouts(job).some((step: any) => step.with.ref);
+  "pull_request" in workflow.on || checkouts(job).some(isAlwaysOfPullRequest);
 const untrusted = jobs.filter(runsPullRequest);
 const privileged = jobs.filter(({ job }) => job.environment === "scalebed-cloud");
 
@@ -95,9 +97,8 @@ describe("credentials", () => {
 
   test.each(privileged)("meet only the default branch's code, and no cache, in $name", (each) => {
     expect(runsPullRequest(each)).toBe(false);
-    expect(checkouts(each.job).map((step: any) => Object.keys(step.with))).toEqual([
-      ["persist-credentials"],
-    ]);
+    const byDefault = checkouts(each.job).filter((step: any) => step.if !== OPT_IN);
+    expect(byDefault.map((step: any) => Object.keys(step.with))).toEqual([["persist-credentials"]]);
     expect(text(each.job)).not.toMatch(/cache/);
   });
 
@@ -105,7 +106,7 @@ describe("credentials", () => {
     expect(action.inputs.cache.default).toBe("false");
     for (const step of action.runs.steps) {
       if (/^actions\/cache/.test(step.uses))
-        expect(step.if).toMatch(/^inputs.cache == 'true'( &&|$)/);
+        expect(step.if).toMatch(/^(\$\{\{ !cancelled\(\) && )?inputs.cache == 'true'( &&|$)/);
       if (/^actions\/setup-node/.test(step.uses))
         expect(step.with).toEqual({ "node-version": 24, "package-manager-cache": false });
     }

@@ -66,7 +66,7 @@ export async function survey(folder: string, givenName: string | undefined): Pro
   const installation = nearestFolderWith(`${INSTALLED_PACKAGE}/package.json`, folder);
   if (installation === undefined) {
     throw new InputError(
-      `Scalebed is not installed in ${folder} or above it, so the program could not load it. Install its tarball or git URL here with npm first.`,
+      `Scalebed is not installed in ${folder} or above it, so the program could not load it. Install its tarball or git URL here first, with npm, pnpm, or Yarn with nodeLinker: node-modules.`,
     );
   }
   const repository = nearestFolderWith(".git", folder) ?? folder;
@@ -74,7 +74,7 @@ export async function survey(folder: string, givenName: string | undefined): Pro
   return { folder, repository, installation, name };
 }
 
-/** Why `npm ci` on a runner would not get this package. */
+/** Why an install on a runner would not get this package. */
 export async function runnerWarnings({ repository, installation }: Site): Promise<string[]> {
   const isOutside = (file: string): boolean =>
     path.relative(repository, file).split(path.sep)[0] === "..";

@@ -3,6 +3,9 @@
 #
 # Jobs with credentials run only the default branch's code. The pull request's code runs in the job
 # "test", which must never get a secret, an environment or a permission to write.
+#
+# The one exception is off by default: the variable SCALEBED_PR_CHARTS has "up" install the pull
+# request's own charts. Read about its risk in Scalebed's docs/github-actions.md first.
 name: Scalebed cloud
 
 on:
@@ -61,9 +64,41 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
+      - if: vars.SCALEBED_PR_CHARTS != ''
+        uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          ref: ${{ github.event.pull_request.head.sha }}
+          path: pull-request
+          persist-credentials: false
+          allow-unsafe-pr-checkout: true
+      - name: Take the pull request's charts, and nothing else of it
+        if: vars.SCALEBED_PR_CHARTS != ''
+        id: charts
+        shell: bash
+        env:
+          CHARTS: ${{ vars.SCALEBED_PR_CHARTS }}
+        run: |
+          # Out of the workspace, where a package manager could find its scripts.
+          copy=$RUNNER_TEMP/pull-request
+          mv pull-request "$copy"
+          refuse() { echo "::error::SCALEBED_PR_CHARTS: $1"; exit 1; }
+          set -f
+          overrides=()
+          for entry in ${CHARTS//$'\r'/}; do
+            [[ $entry =~ ^([a-z0-9-]+)=([[:alnum:]_./-]+)$ ]] || refuse "$entry is not NAME=FOLDER."
+            key=tenants.$TENANT.charts.${BASH_REMATCH[1]} folder=${BASH_REMATCH[2]%/}
+            # Helm follows links, and would put this runner's files into a chart's objects.
+            files=$(git -C "$copy" ls-tree -r HEAD -- "$folder/")
+            if grep -qv '^100' <<< "$files" || [ ! -f "$copy/$folder/Chart.yaml" ]; then
+              refuse "the pull request's $folder must be a chart, with no link or submodule."
+            fi
+            overrides+=("$key.chart=$copy/$folder" "$key.version=null" "$key.digest=null")
+          done
+          printf '%s\n' 'set<<END' "${overrides[@]}" END >> "$GITHUB_OUTPUT"
       - uses: ./.github/actions/scalebed
         with:
           stack: ${{ env.STACK }}
+          set: ${{ steps.charts.outputs.set }}
           pr: ${{ env.PR }}
           tenant: ${{ env.TENANT }}
           unlock: true

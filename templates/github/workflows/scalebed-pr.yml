@@ -33,14 +33,4 @@ jobs:
           pr: ${{ env.PR }}
           tenant: ${{ env.TENANT }}
           cache: true
-      - name: Run the suite, and take the stack down
-        working-directory: __FOLDER__
-        run: >-
-          scalebed run "$STACK" ${PR:+--pr "$PR"} --tenant "$TENANT"
-          --diagnostics "$RUNNER_TEMP/diagnostics" -- sh stacks/e2e.sh
-      - if: failure()
-        uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
-        with:
-          name: diagnostics-${{ github.run_attempt }}
-          path: ${{ runner.temp }}/diagnostics
-          if-no-files-found: ignore
+          run: sh stacks/e2e.sh

@@ -54,7 +54,7 @@ test.each([
   const [, schema] = /^# yaml-language-server: \$schema=(.*)/.exec(read(stackFile))!;
   expect(existsSync(at(`${folder}/stacks/${schema}`))).toBe(true);
   expect(read(".gitignore")).toBe("node_modules/\n.scalebed/\n");
-  expect(read(".github/workflows/scalebed-pr.yml")).toContain(`working-directory: ${workIn}\n`);
+  expect(read(".github/workflows/scalebed-cloud.yml")).toContain(`working-directory: ${workIn}\n`);
   expect(Object.values(contents()).join()).not.toMatch(/__[A-Z]+__/);
 });
 

@@ -11,6 +11,7 @@ function follow(value: any, [key, ...rest]: string[]): any {
 export function evaluate(expression: string, contexts: Contexts, failed = false): any {
   const functions = {
     always: () => true,
+    cancelled: () => false,
     failure: () => failed,
     contains: (list: string[], item: string) => list.includes(item),
     fromJSON: JSON.parse,
@@ -36,6 +37,7 @@ export function fillAll(values: object = {}, contexts: Contexts): Record<string,
 
 /** An `if` that names no status holds only while nothing has failed. */
 export function holds(condition: string | undefined, contexts: Contexts, failed: boolean): boolean {
-  if (failed && !/\b(always|failure)\(/.test(condition ?? "")) return false;
-  return condition === undefined || Boolean(evaluate(condition, contexts, failed));
+  if (failed && !/\b(always|cancelled|failure)\(/.test(condition ?? "")) return false;
+  const expression = condition?.replace(/^\$\{\{(.*)\}\}$/, "$1");
+  return expression === undefined || Boolean(evaluate(expression, contexts, failed));
 }

@@ -12,12 +12,11 @@ export interface Runner {
   /** Where the run keeps its artifacts and its jobs' temporary folders. */
   folder: string;
   env: Record<string, string | undefined>;
+  /** The keys in GitHub's cache, oldest first. The files are not kept. */
+  cacheKeys?: string[];
   /** Says whether to run a script. */
   onScript?: (script: string) => boolean;
 }
-
-/** These only prepare the runner, as this machine is already. */
-const IDLE_ACTIONS = /^actions\/(setup-node|cache\/(restore|save))@/;
 
 export class Job {
   /** What the scripts printed, with nothing masked. */
@@ -40,24 +39,31 @@ export class Job {
       const runner = { temp: this.temp, os: "Linux", arch: "X64" };
       const contexts = { ...outer, env, runner, steps: results };
       if (!holds(step.if, contexts, this.failed)) continue;
-      if (step.uses) await this.use(step.uses, fillAll(step.with, contexts), contexts);
-      else Object.assign(results, { [step.id]: { outputs: await this.script(step, contexts) } });
+      const outputs = await (step.uses
+        ? this.use(step.uses, fillAll(step.with, contexts), contexts)
+        : this.script(step, contexts));
+      Object.assign(results, { [step.id]: { outputs } });
     }
   }
 
-  private async use(action: string, given: Record<string, string>, contexts: Contexts) {
-    const { workspace, folder } = this.runner;
+  private async use(
+    action: string,
+    given: Record<string, string>,
+    contexts: Contexts,
+  ): Promise<object | void> {
+    const { workspace, folder, cacheKeys = [] } = this.runner;
     if (action.startsWith("./")) {
       const file = path.join(workspace, action, "action.yml");
       const { inputs, runs } = YAML.parse(await readFile(file, "utf8"));
       const defaults = Object.entries<any>(inputs).map(([name, input]) => [name, input.default]);
       const { github, env } = contexts;
-      const all = { ...Object.fromEntries(defaults), ...given };
+      const all = { ...fillAll(Object.fromEntries(defaults), contexts), ...given };
       await this.runSteps(runs.steps, { github, env, inputs: all });
     } else if (action.startsWith("actions/checkout@")) {
       if (!given.ref) return;
       const target = path.join(workspace, given.path);
-      await execa("git", ["worktree", "add", "--detach", target, given.ref], { cwd: workspace });
+      await execa("git", ["clone", "--shared", "--no-checkout", workspace, target]);
+      await execa("git", ["checkout", "--detach", given.ref], { cwd: target });
     } else if (action.startsWith("actions/upload-artifact@")) {
       if (!existsSync(given.path)) return;
       const draft = await mkdtemp(path.join(folder, "upload-"));
@@ -65,7 +71,15 @@ export class Job {
       await cp(given.path, path.join(draft, name), { recursive: true });
       await mkdir(path.join(folder, "artifacts"), { recursive: true });
       await rename(draft, path.join(folder, "artifacts", given.name));
-    } else if (!IDLE_ACTIONS.test(action)) throw new Error(`${action} cannot run here`);
+    } else if (action.startsWith("actions/cache/restore@")) {
+      return {
+        "cache-matched-key": cacheKeys.findLast((key) => key.startsWith(given["restore-keys"])),
+      };
+    } else if (action.startsWith("actions/cache/save@")) {
+      if (cacheKeys.includes(given.key)) throw new Error(`The cache ${given.key} exists already`);
+      cacheKeys.push(given.key);
+    } else if (!action.startsWith("actions/setup-node@"))
+      throw new Error(`${action} cannot run here`);
   }
 
   private async script(step: any, contexts: Contexts): Promise<Record<string, string>> {
@@ -89,6 +103,8 @@ export class Job {
         GITHUB_REPOSITORY: github.repository,
         GITHUB_RUN_ID: github.run_id,
         GITHUB_RUN_ATTEMPT: github.run_attempt,
+        RUNNER_OS: "Linux",
+        RUNNER_ARCH: "X64",
         RUNNER_TEMP: this.temp,
         RIG_RUN: this.runner.folder,
       },

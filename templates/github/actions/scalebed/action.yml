@@ -1,11 +1,17 @@
 name: Scalebed
 description: >-
   Installs this repository's Scalebed and puts it on PATH. Logs in to Azure if ARM_CLIENT_ID is set.
-  With a stack, brings it up and gives its variables to the later steps.
+  With a stack, either runs a suite on it, or brings it up and gives its variables to the later steps.
 
 inputs:
   stack:
     description: The stack to bring up. Without one, only the set-up is done.
+    default: ""
+  run:
+    description: A suite, as a script for bash. The stack then lives only as long as the suite runs.
+    default: ""
+  set:
+    description: Overrides of the stack file, one PATH=VALUE on each line, as for --set.
     default: ""
   pr:
     description: A pull request's number, for that pull request's own stack.
@@ -19,6 +25,9 @@ inputs:
   cache:
     description: Keep the stack's tools in GitHub's cache. Leave it off in a job with credentials.
     default: "false"
+  artifact:
+    description: The name under which a failure's diagnosis is uploaded. Empty for no upload.
+    default: diagnostics-${{ github.run_attempt }}
   working-directory:
     description: The folder of Pulumi.yaml.
     default: __FOLDER__
@@ -34,20 +43,38 @@ runs:
     - name: Install the packages
       shell: bash
       working-directory: ${{ inputs.working-directory }}
-      run: npm ci --no-audit --no-fund
+      env:
+        COREPACK_ENABLE_DOWNLOAD_PROMPT: "0"
+        YARN_NODE_LINKER: node-modules
+      run: |
+        # The nearest lock file says which package manager the repository uses.
+        while :; do
+          if [ -e pnpm-lock.yaml ]; then exec corepack pnpm install --frozen-lockfile
+          elif grep -qs '^__metadata:' yarn.lock; then exec corepack yarn install --immutable
+          elif [ -e yarn.lock ]; then exec corepack yarn install --frozen-lockfile --ignore-engines
+          elif [ -e package-lock.json ] || [ -e npm-shrinkwrap.json ]; then exec npm ci --no-audit --no-fund
+          elif [ -e .git ] || [ "$PWD" = / ]; then break
+          fi
+          cd ..
+        done
+        echo "::error::There is no lock file of npm, pnpm or Yarn. Commit the one that installs Scalebed."
+        exit 1
 
-    - name: Find Scalebed and its tools
+    - name: Find Scalebed
       id: tools
       shell: bash
       working-directory: ${{ inputs.working-directory }}
+      env:
+        STACK: ${{ inputs.stack }}
       run: |
-        modules=$(npm root)
-        echo "$modules/.bin" >> "$GITHUB_PATH"
-        pins=$(cat "$modules"/scalebed/{package.json,tools/conda.json,tools/go/*/*} | sha256sum)
-        stacks=$(git ls-files --stage '*Pulumi.*.yaml' | sha256sum)
+        until [ -e node_modules/scalebed/package.json ]; do
+          if [ "$PWD" = / ]; then echo "::error::The lock file does not install Scalebed."; exit 1; fi
+          cd ..
+        done
+        echo "$PWD/node_modules/.bin" >> "$GITHUB_PATH"
+        pins=$(find node_modules/scalebed/{package.json,tools} -type f | sort | xargs cat | git hash-object --stdin)
         {
-          echo "pins=${pins%% *}"
-          echo "stacks=${stacks%% *}"
+          echo "key=scalebed-$RUNNER_OS-$RUNNER_ARCH-$pins-$STACK-"
           echo "folder=${SCALEBED_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/scalebed}/tools"
         } >> "$GITHUB_OUTPUT"
 
@@ -56,8 +83,8 @@ runs:
       uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.tools.outputs.folder }}
-        key: scalebed-${{ runner.os }}-${{ runner.arch }}-${{ steps.tools.outputs.pins }}-${{ inputs.stack }}-${{ steps.tools.outputs.stacks }}
-        restore-keys: scalebed-${{ runner.os }}-${{ runner.arch }}-${{ steps.tools.outputs.pins }}-
+        key: ${{ steps.tools.outputs.key }}
+        restore-keys: ${{ steps.tools.outputs.key }}
 
     # For an Azure Blob backend or a Key Vault key. Pulumi's provider asks for its own tokens.
     - if: env.ARM_CLIENT_ID != ''
@@ -67,22 +94,58 @@ runs:
         tenant-id: ${{ env.ARM_TENANT_ID }}
         subscription-id: ${{ env.ARM_SUBSCRIPTION_ID }}
 
-    - name: Bring the stack up, and export its variables
+    - name: Bring the stack up, and run the suite or export the variables
       if: inputs.stack != ''
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
         STACK: ${{ inputs.stack }}
+        SUITE: ${{ inputs.run }}
+        SET: ${{ inputs.set }}
         PR: ${{ inputs.pr }}
         TENANT: ${{ inputs.tenant }}
         UNLOCK: ${{ inputs.unlock == 'true' && '--unlock' || '' }}
       run: |
-        scalebed up "$STACK" ${PR:+--pr "$PR"} ${UNLOCK:+"$UNLOCK"}
-        scalebed env "$STACK" ${PR:+--pr "$PR"} ${TENANT:+--tenant "$TENANT"} --github
+        up=("$STACK" ${PR:+--pr "$PR"} ${UNLOCK:+"$UNLOCK"})
+        while read -r line; do
+          if [ -n "$line" ]; then up+=("--set=$line"); fi
+        done <<< "${SET//$'\r'/}"
+        unset SET
+        if [ -n "$SUITE" ]; then
+          exec scalebed run "${up[@]}" ${TENANT:+--tenant "$TENANT"} \
+            --diagnostics "$RUNNER_TEMP/diagnostics" -- bash -eo pipefail -c "$SUITE"
+        fi
+        tenant=("$STACK" ${PR:+--pr "$PR"} ${TENANT:+--tenant "$TENANT"})
+        scalebed up "${up[@]}" || {
+          status=$?
+          # Bad input (2) changed nothing, and its message says all.
+          [ "$status" = 2 ] || scalebed diagnose "${tenant[@]}" --out "$RUNNER_TEMP/diagnostics" || true
+          exit "$status"
+        }
+        scalebed env "${tenant[@]}" --github
 
-    # Now, not after the job: a failing suite must not cost the next run the builds.
-    - if: inputs.cache == 'true' && inputs.stack != '' && steps.cache.outputs.cache-hit != 'true'
+    - if: failure() && inputs.artifact != ''
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ runner.temp }}/diagnostics
+        if-no-files-found: ignore
+
+    # A cache cannot be added to, so its key names the tools that it holds. A failed run's count too.
+    - name: List the tools that are installed
+      if: ${{ !cancelled() && inputs.cache == 'true' }}
+      id: installed
+      shell: bash
+      env:
+        FOLDER: ${{ steps.tools.outputs.folder }}
+        KEY: ${{ steps.tools.outputs.key }}
+      run: |
+        if tools=$(ls "$FOLDER"/*/.complete 2>/dev/null); then
+          echo "key=$KEY$(git hash-object --stdin <<< "$tools")" >> "$GITHUB_OUTPUT"
+        fi
+
+    - if: ${{ !cancelled() && inputs.cache == 'true' && steps.installed.outputs.key != '' && steps.installed.outputs.key != steps.cache.outputs.cache-matched-key }}
       uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ steps.tools.outputs.folder }}
-        key: ${{ steps.cache.outputs.cache-primary-key }}
+        key: ${{ steps.installed.outputs.key }}
