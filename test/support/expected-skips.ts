@@ -9,6 +9,8 @@ const SKIPS: [RegExp, boolean][] = [
   [/SCALEBED_TEST_HEAVY/, true],
   // GitHub's workflow fetches them. A machine with no network has no way to.
   [/needs the published charts/, !onGitHub],
+  // GitHub's workflow fetches the whole history. Another clone may be shallow.
+  [/lacks the released commit/, !onGitHub],
   [/tmpfs cannot be mounted/, os.userInfo().uid !== 0],
   [/no Chromium/, onMac || process.arch === "arm64"],
   [/needs Linux|network namespace|no Docker/, onMac],
