@@ -15,6 +15,8 @@ export interface StackChartsContext {
   keda?: KedaOutput;
   /** The namespaces of the stack's tenants. */
   tenantNamespaces: readonly string[];
+  /** What `{namespace.KEY}` stands for in values. */
+  namespaceKeys?: Record<string, string>;
   /** Namespaces that other add-ons create before the charts. */
   addonNamespaces?: readonly string[];
   /** The kinds that those add-ons define. */
@@ -27,6 +29,7 @@ type Declare = (cluster: Cluster, dependsOn: pulumi.Resource[]) => pulumi.Resour
 
 /** The stack's own charts and manifests. Each step returns what to depend on until it is ready. */
 export interface StackCharts {
+  plan: ChartsPlan;
   /** What KEDA and the releases add to the cluster, for tenants' charts. */
   kinds: ServedKind[];
   /** What the releases alone add. */
@@ -71,6 +74,7 @@ export async function planStackCharts(
   {
     keda,
     tenantNamespaces,
+    namespaceKeys,
     addonNamespaces = [],
     addonKinds = [],
     secretSections,
@@ -88,9 +92,12 @@ export async function planStackCharts(
       ...tenantNamespaces,
     ],
     kinds,
+    pr: spec.pr,
+    namespaceKeys,
   }).catch(inStackFile);
   const [before, after] = splitAround(plan, tenantNamespaces);
   return {
+    plan,
     kinds: [...kinds, ...plan.kinds],
     releaseKinds: plan.kinds,
     declareBeforeTenants: declaring("charts", before),

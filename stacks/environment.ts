@@ -2,20 +2,23 @@ import { Keda } from "../components/addons/keda";
 import { Expiry } from "../components/expiry";
 import { HandOver } from "../components/hand-over";
 import type { Inputs } from "../components/managed-resource";
+import { NamespaceDrain } from "../components/objects/namespace-drain";
 import { currentOwner } from "../components/owner";
 import { guardTeardown } from "../components/teardown-guard";
 import { ensurePrograms } from "../lib/host/tools";
+import { namespacesOf } from "../lib/model/charts/namespaces";
 import type { StackOutputs } from "../lib/model/outputs";
 import { summarisePools } from "../lib/model/pools";
 import { planStackCharts } from "./charts";
 import { MAIN_CLUSTER } from "./clusters";
 import { secretSections } from "./config";
+import { refuseKedaClashes } from "./keda-clashes";
 import { planStackKueue } from "./kueue";
 import { platformOf } from "./platforms";
 import { yieldAdoptedHpas } from "./scaled-objects";
 import type { StackSpec } from "./schema";
 import { suiteOf } from "./suite";
-import { allTenantNamespaces, declareTenants, planTenants } from "./tenants";
+import { allTenantNamespaces, declareTenants, planTenants, tenantNamespaceKeys } from "./tenants";
 import { toolsFor } from "./tools";
 
 /** Checks everything that can be checked, and only then declares the stack's resources. */
@@ -24,19 +27,28 @@ export async function buildEnvironment(spec: StackSpec): Promise<Inputs<StackOut
   await ensurePrograms(toolsFor(spec));
   const clusterPlan = await platformOf(spec.cluster).plan(MAIN_CLUSTER, spec.cluster, context);
   const { profile } = clusterPlan;
+  const tenantNamespaces = allTenantNamespaces(spec);
+  const namespaceKeys = tenantNamespaceKeys(spec);
   const kedaPlan = await Keda.plan(profile, spec.keda, {
     pr: spec.pr,
     secretValues: secretSections().includes("keda"),
+    providedNamespaces: tenantNamespaces,
+    namespaceKeys,
   });
   const kueuePlan = await planStackKueue(spec, profile, { ...context, keda: kedaPlan.output });
   const charts = await planStackCharts(spec, profile, {
     keda: kedaPlan.output,
-    addonNamespaces: kueuePlan.namespaces,
+    addonNamespaces: [
+      ...namespacesOf(kedaPlan.manifests?.namespaces ?? []),
+      ...kueuePlan.namespaces,
+    ],
     addonKinds: kueuePlan.kinds,
-    tenantNamespaces: allTenantNamespaces(spec),
+    tenantNamespaces,
+    namespaceKeys,
     secretSections: secretSections(),
   });
   const tenantPlans = await planTenants(spec, profile, charts.kinds);
+  refuseKedaClashes(kedaPlan, charts.plan, tenantPlans);
 
   const guard = guardTeardown();
   const { expiresAt } = new Expiry("expiry", { ttl: spec.ttl });
@@ -44,11 +56,19 @@ export async function buildEnvironment(spec: StackSpec): Promise<Inputs<StackOut
   const keda = new Keda("keda", { cluster, plan: kedaPlan });
   const kueue = kueuePlan.declare({ cluster, expiresAt, releaseKinds: charts.releaseKinds });
   const scaledObjects = yieldAdoptedHpas(spec);
-  const addons = [keda, ...kueue.ready];
+  const addons = [...keda.ready, ...kueue.ready];
   const installed = [...addons, ...charts.declareBeforeTenants(cluster, addons)];
   const tenants = declareTenants(tenantPlans, { cluster, expiresAt }, installed);
-  const before = [...installed, ...tenants.resources, ...kueue.queueIn(tenants.resources)];
-  scaledObjects.declare(cluster, [...before, ...charts.declareAfterTenants(cluster, before)]);
+  keda.finish(tenants.resources);
+  const before = [keda, ...installed, ...tenants.resources, ...kueue.queueIn(tenants.resources)];
+  const inTenants = charts.declareAfterTenants(cluster, before);
+  if (inTenants.length > 0)
+    new NamespaceDrain(
+      "charts",
+      { cluster, namespaces: tenantNamespaces },
+      { dependsOn: inTenants },
+    );
+  scaledObjects.declare(cluster, [...before, ...inTenants]);
   const outputs: Inputs<StackOutputs> = {
     kubeconfig: cluster.kubeconfig,
     context: cluster.context,

@@ -21,6 +21,14 @@ export function allTenantNamespaces({ tenants, pr }: StackSpec): string[] {
   );
 }
 
+/** The keys of all tenants' `namespaces`, without those that several tenants use. */
+export function tenantNamespaceKeys({ tenants, pr }: StackSpec): Record<string, string> {
+  const all = Object.entries(tenants).flatMap(([name, tenant]) =>
+    Object.entries(tenantNamespaces(name, tenant, pr).byKey),
+  );
+  return Object.fromEntries(all.filter(([key]) => all.filter(([k]) => k === key).length === 1));
+}
+
 /**
  * Plans `scalebed:tenants`, and reports the faults of all of them at once.
  *

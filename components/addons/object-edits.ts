@@ -58,13 +58,13 @@ export function concealed({
   };
 }
 
-/** Has Kubernetes delete a cluster-wide object along with a namespace. A CRD would take others' data. */
+/** Has Kubernetes delete an object along with a namespace. A CRD would take others' data. */
 export function ownedByNamespace(
   object: DeclaredObject,
   name: string,
   uid: pulumi.Input<string>,
 ): DeclaredObject {
-  if (object.metadata.namespace !== undefined || isCrd(object)) return object;
+  if (isCrd(object)) return object;
   const ownerReferences = [{ ...NAMESPACE, name, uid }];
   return { ...object, metadata: { ...object.metadata, ownerReferences } };
 }

@@ -59,6 +59,12 @@ async function allPass(checks: readonly Promise<unknown>[]): Promise<void> {
   throw first;
 }
 
+/** Resolves once no set that the program declares in this turn has a reason to refuse the update. */
+export async function checksPassed(cluster: Cluster): Promise<void> {
+  await nextTurn();
+  await allPass(siteOf(cluster).checks).catch(haltProgram);
+}
+
 /** With no cluster to ask, the annotations of the last update stand. */
 const UNSEEN: Fitting = { edits: [], ignored: Object.values(Steering).map(annotationPath) };
 

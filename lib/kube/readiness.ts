@@ -74,12 +74,14 @@ async function explain(client: KubeClient, unready: readonly Unready[]): Promise
  * pods that are not ready, and why.
  *
  * @param goal Completes "waiting for ...".
+ * @param remedy What to do about a Job that failed.
  */
 export async function waitForObjects(
   client: KubeClient,
   goal: string,
   targets: readonly WaitTarget[],
   timeoutMs: number,
+  remedy = "To run it again, change it; or delete it, and refresh the stack",
 ): Promise<void> {
   let unready: Unready[] = [];
   const obstacle = async (): Promise<string | undefined> => {
@@ -92,7 +94,6 @@ export async function waitForObjects(
     if (unready.length === 0) unready = await findUnready(client, targets);
     const failed = unready.filter(({ final }) => final);
     if (failed.length === 0) return describeUnready(unready) || undefined;
-    const remedy = "To run it again, change it; or delete it, and refresh the stack";
     throw new ScalebedError(`Stopped waiting for ${goal}: ${describeUnready(failed)}. ${remedy}.`);
   };
   try {

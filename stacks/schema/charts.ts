@@ -39,6 +39,9 @@ const releaseKeys = {
       "What makes it ready: workloads (the default), KIND/NAME, or an object and a condition.",
     ),
   skipCrds: flag.optional().describe("Leave out its CRDs, for a cluster that has them already."),
+  omit: oneOrMore(text)
+    .optional()
+    .describe("Objects to leave out, each as KIND/NAME. One that matches nothing is an error."),
 };
 
 export const chartsSection = z.record(
@@ -56,7 +59,21 @@ export const chartsSection = z.record(
       .describe("The exact version. Required for a repository and for OCI."),
     digest: sha256.optional().describe("The sha256 of the archive. Required for a remote chart."),
     releaseName: named.optional().describe("Helm's release name. Default: the chart's key."),
-    values: freeForm.optional().describe("Helm values. Any of them may be a Pulumi secret."),
+    values: freeForm
+      .optional()
+      .describe(
+        "Helm values, in which {pr} and {namespace.KEY} are replaced. Any of them may be a Pulumi secret.",
+      ),
+    valuesFiles: oneOrMore(named)
+      .optional()
+      .describe("Files of Helm values, as with helm -f. Later ones win, and values wins over all."),
+    valuesFromFiles: z
+      .record(z.string(), named)
+      .optional()
+      .describe("From a value's path to the file that holds its text, as with helm --set-file."),
+    sharedNamespaces: oneOrMore(dnsLabel)
+      .optional()
+      .describe("Namespaces outside the tenant in which a pull request may add objects."),
     ...releaseKeys,
   }),
 );

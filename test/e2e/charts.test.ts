@@ -36,11 +36,13 @@ const settings = configMap("settings", {
   metadata: inApps,
   data: { token: "{{ .Values.token }}", encoded: "{{ .Values.token | b64enc }}" },
 });
-const migrate = job(
+const migrate: any = job(
   "migrate",
-  { ...inApps, ...hook("pre-install") },
+  { ...inApps, ...hook("pre-install,pre-upgrade") },
   { containers: [{ name: "main", image: "task:{{ .Values.tag }}" }] },
 );
+// The tests look at it after it has finished.
+delete migrate.spec.ttlSecondsAfterFinished;
 const widget = object("example.com/v1", "Widget", "w", { metadata: inApps });
 const tenantRole = clusterRole(uniqueRbacName("reader", "team"));
 

@@ -122,6 +122,18 @@ describe("KEDA in a namespace of the user's choice, in a stack with an awkward n
     await scaleWithKeda(client, "autoscaling", "from-the-chart");
   });
 
+  it("watches a namespace that a tenant of the stack creates", async ({ skip }) => {
+    if (noMirror) skip(noMirror);
+    await project.writeStack("watching", {
+      cluster: { platform: "local" },
+      keda: { source: "chart", values: { watchNamespace: "shop" } },
+      tenants: { shop: {} },
+    });
+    await project.scalebed(["up", "watching"]);
+    await scaleWithKeda(clientOf(project, "watching"), "shop", "app");
+    await project.scalebed(["down", "watching"]);
+  });
+
   it("is not removed while someone else's ScaledObject exists", async () => {
     const client = clientOf(project, STACK);
     await scaleWithKeda(client, "default", "theirs");

@@ -74,14 +74,14 @@ export function hook(events: string, weight = 0) {
   return { annotations: { "helm.sh/hook": events, "helm.sh/hook-weight": String(weight) } };
 }
 
-export function crd(kind: string, scope = "Namespaced") {
+export function crd(kind: string, scope = "Namespaced", group = "example.com") {
   const plural = `${kind.toLowerCase()}s`;
   const schema = {
     openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
   };
-  return object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${plural}.example.com`, {
+  return object("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${plural}.${group}`, {
     spec: {
-      group: "example.com",
+      group,
       scope,
       names: { kind, plural },
       versions: [{ name: "v1", served: true, storage: true, schema }],

@@ -33,6 +33,17 @@ export async function crash(processes: ProcessIdentity[]): Promise<void> {
   });
 }
 
+/** Two windows that overlap, so that one is open whenever the test runs. */
+export function cronTriggers(replicas: number) {
+  return [
+    ["0 0 * * *", "0 13 * * *"],
+    ["0 12 * * *", "0 1 * * *"],
+  ].map(([start, end]) => ({
+    type: "cron",
+    metadata: { timezone: "UTC", start, end, desiredReplicas: String(replicas) },
+  }));
+}
+
 /** Has KEDA scale a new Deployment from 0 to 2, which takes the operator, the adapter and the HPA. */
 export async function scaleWithKeda(
   client: KubeClient,
@@ -41,14 +52,7 @@ export async function scaleWithKeda(
 ): Promise<void> {
   const metadata = { name, namespace };
   await client.create(idleDeployment(name, namespace));
-  // Two windows that overlap, so that one is open whenever the test runs.
-  const triggers = [
-    ["0 0 * * *", "0 13 * * *"],
-    ["0 12 * * *", "0 1 * * *"],
-  ].map(([start, end]) => ({
-    type: "cron",
-    metadata: { timezone: "UTC", start, end, desiredReplicas: "2" },
-  }));
+  const triggers = cronTriggers(2);
   await client.create({
     ...SCALED_OBJECT,
     metadata,

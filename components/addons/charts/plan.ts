@@ -11,15 +11,17 @@ export interface ChartsPlanArgs extends Releases {
   providedNamespaces?: readonly string[];
   /** Kinds that the program adds first, for charts that look for them. Default: none. Example: another plan's `kinds`. */
   kinds?: readonly ServedKind[];
+  /** What `{pr}` stands for in values. A tenant's pull request may own nothing shared. Default: none, and `{pr}` is 0. Example: 7. */
+  pr?: number;
+  /** What `{namespace.KEY}` stands for in values. Default: none. Example: `{ main: "e2e-pr-7" }`. */
+  namespaceKeys?: Record<string, string>;
 }
 
-export interface TenantChartsPlanArgs extends Pick<ChartsPlanArgs, "charts" | "kinds"> {
+export interface TenantChartsPlanArgs extends Pick<ChartsPlanArgs, "charts" | "kinds" | "pr"> {
   /** The tenant's namespaces. A chart goes in the first unless it says otherwise. Example: `["e2e-pr-7"]`. */
   namespaces: readonly string[];
-  /** Other names by which a chart may mean those. Default: none. Example: `{ main: "e2e-pr-7" }`. */
+  /** Other names by which a chart may mean those, also as `{namespace.KEY}` in values. Default: none. Example: `{ main: "e2e-pr-7" }`. */
   namespaceKeys?: Record<string, string>;
-  /** The pull request, which on a standing cluster may own nothing shared. Default: none. Example: 7. */
-  pr?: number;
   /** Treats every chart's values as secret. Default: false. */
   secret?: boolean;
   /** The unique names of the ClusterRoles that the tenant declares itself. Default: none. */
@@ -35,6 +37,8 @@ export async function planCharts(
     owner: currentOwner(),
     provided: args.providedNamespaces ?? [],
     kinds: args.kinds ?? [],
+    pr: args.pr,
+    namespaceKeys: args.namespaceKeys,
     namespaceOf: (release) => release.args.namespace ?? "default",
   });
 }
@@ -65,6 +69,8 @@ export async function planTenantCharts(
       owner: currentOwner(),
       provided: namespaces,
       kinds,
+      pr: args.pr,
+      namespaceKeys: args.namespaceKeys,
       namespaceOf: (release) => namespaceOf(release.args),
       tenant: { pullRequest: args.pr !== undefined, declaredRoles },
     },

@@ -1,16 +1,17 @@
 import type * as pulumi from "@pulumi/pulumi";
+import { objectsOf } from "../../../lib/model/charts/plan";
 import { KEDA_PARTS, kedaProcesses } from "../../../lib/model/keda/host-processes";
 import { calledServices, certificateSecret } from "../../../lib/model/keda/manifests";
+import { isCrd } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
-import { shortHash } from "../../../lib/model/names";
 import { serviceCallsOf } from "../../../lib/model/service-routes";
 import { imagesOf, isDeployment } from "../../../lib/model/workloads";
 import { inside, type Cluster } from "../../clusters/cluster";
 import { ManagedResource } from "../../managed-resource";
-import { ObjectSet } from "../../object-set";
+import type { ObjectSet } from "../../object-set";
 import { currentOwner } from "../../owner";
 import type { KedaCertificatesSpec } from "../../providers/keda-certificates";
-import { concealed, unawaited } from "../object-edits";
+import { ReleaseResources } from "../charts/release";
 import { HostAddon } from "../host-addon";
 import type { Installed } from "./installed";
 import type { ManifestInstall } from "./plan-manifests";
@@ -23,8 +24,11 @@ interface Target {
 }
 
 /** What the pods need in order to start at their first attempt. */
-function podPrerequisites(target: Target, objects: Manifest[], base: ObjectSet): pulumi.Resource[] {
-  const { name, cluster, namespace, parent } = target;
+function podPrerequisites(
+  { name, cluster, namespace, parent }: Target,
+  objects: Manifest[],
+  dependsOn: pulumi.Resource[],
+): pulumi.Resource[] {
   const secret = certificateSecret(objects, namespace);
   const certificates =
     secret &&
@@ -32,61 +36,73 @@ function podPrerequisites(target: Target, objects: Manifest[], base: ObjectSet):
       "keda-certificates",
       name,
       { kubeconfig: cluster.kubeconfig, owner: currentOwner(), secret },
-      {
-        ...inside(cluster),
-        parent,
-        dependsOn: base.resources.filter((r) => r.objectKind === "Namespace"),
-      },
+      { ...inside(cluster), parent, dependsOn },
     );
   const images = cluster.preloadImages?.(name, imagesOf(objects), parent);
   return [certificates, images].filter((resource) => resource !== undefined);
 }
 
-/**
- * Installs KEDA's objects in three steps. The APIService and the webhook come last and go first: one
- * that points at nothing stalls the deletion of every namespace in the cluster.
- */
-export function installFromManifests(
-  target: Target,
-  { objects, secret }: ManifestInstall,
-): Installed {
-  const { name, cluster, namespace, parent } = target;
-  const services = calledServices(objects);
-  const host = cluster.profile.capabilities.podsExecute
-    ? undefined
-    : new HostAddon(name, { cluster, ports: KEDA_PARTS, services }, parent);
-  const routed = host?.route(objects) ?? objects;
-  const step = (suffix: string, members: Manifest[], dependsOn: pulumi.Resource[]): ObjectSet =>
-    new ObjectSet(
-      `${name}-${suffix}`,
-      {
-        cluster,
-        prefix: name,
-        objects: (secret ? members.map(concealed) : members).map(unawaited),
-      },
-      { parent, dependsOn },
+/** KEDA's release, installed like any other, except for the order of its ordinary objects. */
+export class KedaRelease {
+  /** KEDA's namespaces and CRDs. */
+  readonly foundation: ObjectSet;
+  private readonly resources: ReleaseResources;
+
+  constructor(
+    private readonly target: Target,
+    private readonly install: ManifestInstall,
+  ) {
+    const { name, cluster, parent } = target;
+    const { release, namespaces } = install;
+    const site = { cluster, parent, prefix: name, keepCrds: false };
+    this.resources = new ReleaseResources(site, release, []);
+    const objects = [...namespaces, ...objectsOf(release).filter(isCrd)];
+    this.foundation = this.resources.declareObjects(`${name}-foundation`, objects, []);
+  }
+
+  /**
+   * Declares the rest in three steps. The APIService and the webhook come last and go first: one that
+   * points at nothing stalls the deletion of every namespace in the cluster.
+   */
+  declareRest(after: pulumi.Resource[]): Installed {
+    const { target, resources, foundation } = this;
+    const { name, cluster, namespace, parent } = target;
+    const stages = this.install.release.stages.map((stage) => ({
+      ...stage,
+      objects: stage.objects.filter((object) => !isCrd(object)),
+    }));
+    const main = stages.findIndex(({ isMain }) => isMain);
+    const objects = stages[main]?.objects ?? [];
+    const services = calledServices(objects);
+    const host = cluster.profile.capabilities.podsExecute
+      ? undefined
+      : new HostAddon(name, { cluster, ports: KEDA_PARTS, services }, parent);
+    const routed = host?.route(objects) ?? objects;
+    const runs = ({ kind }: Manifest): boolean => kind === "Deployment" || kind === "Service";
+    const calls = (object: Manifest): boolean => serviceCallsOf(object).length > 0;
+
+    const start = [...resources.start, ...foundation.resources, ...after];
+    const base = resources.declareObjects(
+      `${name}-base`,
+      routed.filter((object) => !runs(object) && !calls(object)),
+      resources.declareStages(stages.slice(0, main), start),
     );
-  const runs = ({ kind }: Manifest): boolean => kind === "Deployment" || kind === "Service";
-  const calls = (object: Manifest): boolean => serviceCallsOf(object).length > 0;
-
-  const base = step(
-    "base",
-    routed.filter((object) => !runs(object) && !calls(object)),
-    [],
-  );
-  const prerequisites = host ? [] : podPrerequisites(target, objects, base);
-  const workloads = step("workloads", routed.filter(runs), [...base.resources, ...prerequisites]);
-  const processes = host?.start(base, (endpoints) => kedaProcesses(objects, namespace, endpoints));
-  const entries = step("entries", routed.filter(calls), [
-    ...workloads.resources,
-    ...(processes ? [processes] : []),
-  ]);
-
-  return {
-    resources: entries.resources,
-    namespace,
-    deployments: objects.filter(isDeployment).map(({ metadata }) => metadata.name),
-    hasWebhook: services.webhooks !== undefined,
-    revision: [shortHash([JSON.stringify(objects)]), processes?.result],
-  };
+    const namespaces = foundation.resources.filter((r) => r.objectKind === "Namespace");
+    const workloads = resources.declareObjects(`${name}-workloads`, routed.filter(runs), [
+      ...base.resources,
+      ...(host ? [] : podPrerequisites(target, objects, [...namespaces, ...after])),
+    ]);
+    const processes = host?.start(base, (ends) => kedaProcesses(objects, namespace, ends));
+    const entries = resources.declareObjects(`${name}-entries`, routed.filter(calls), [
+      ...workloads.resources,
+      ...(processes ? [processes] : []),
+    ]);
+    return {
+      resources: resources.declareStages(stages.slice(main + 1), entries.resources),
+      namespace,
+      deployments: objects.filter(isDeployment).map(({ metadata }) => metadata.name),
+      hasWebhook: services.webhooks !== undefined,
+      revision: [resources.fingerprint, processes?.result],
+    };
+  }
 }

@@ -7,7 +7,7 @@ import { ManagedResource } from "../../managed-resource";
 import { currentOwner } from "../../owner";
 import type { KedaReadinessSpec } from "../../providers/keda-readiness";
 import { KedaDrain } from "./drain";
-import { installFromManifests } from "./from-manifests";
+import { KedaRelease } from "./from-manifests";
 import type { Installed } from "./installed";
 import { OperatorKeda } from "./operator";
 import { planKeda, type KedaPlan, type KedaPlanOptions } from "./plan";
@@ -26,6 +26,9 @@ export type { KedaArgs, KedaPlan, KedaPlanOptions };
 export class Keda extends pulumi.ComponentResource {
   /** The KEDA that the cluster ends up with. Undefined in mode `none`. */
   readonly output?: KedaOutput;
+  /** What users of KEDA depend on: all of it, or only its CRDs while the rest waits for `finish`. */
+  readonly ready: pulumi.Resource[] = [this];
+  private unfinished?: KedaRelease;
 
   /** Fetches and checks KEDA's manifests, and looks at a standing cluster. It changes nothing. */
   static plan(
@@ -37,39 +40,47 @@ export class Keda extends pulumi.ComponentResource {
   }
 
   constructor(
-    name: string,
-    { cluster, plan }: { cluster: Cluster; plan: KedaPlan },
+    private readonly name: string,
+    private readonly args: { cluster: Cluster; plan: KedaPlan },
     options?: pulumi.ComponentResourceOptions,
   ) {
     super("scalebed:index:Keda", name, {}, options);
-    this.output = plan.output;
+    const { cluster, plan } = args;
+    const { output, manifests, operator } = plan;
+    this.output = output;
     for (const warning of plan.warnings) void pulumi.log.warn(warning, this);
 
-    const installed = plan.output && this.install(name, cluster, plan.output, plan);
-    if (installed) {
-      const { resources, ...checks } = installed;
-      const afterInstall = { ...inside(cluster), parent: this, dependsOn: resources };
-      new KedaDrain(name, { cluster }, afterInstall);
-      new ManagedResource<KedaReadinessSpec>(
-        "keda-readiness",
-        name,
-        { ...checks, kubeconfig: cluster.kubeconfig, owner: currentOwner() },
-        afterInstall,
-      );
+    if (output && manifests) {
+      const target = { name, cluster, namespace: output.namespace, parent: this };
+      this.unfinished = new KedaRelease(target, manifests);
+      if (manifests.needsProvidedNamespaces) this.ready = this.unfinished.foundation.resources;
+      else this.finish([]);
+    } else if (operator && output?.managedBy === "scalebed") {
+      const { ready } = new OperatorKeda(name, { cluster, plan: operator }, { parent: this });
+      const { namespace, version: revision } = output;
+      this.check({ resources: ready, namespace, deployments: [], hasWebhook: true, revision });
     }
     this.registerOutputs({ keda: this.output });
   }
 
-  private install(
-    name: string,
-    cluster: Cluster,
-    { namespace, version, managedBy }: KedaOutput,
-    { manifests, operator }: KedaPlan,
-  ): Installed | undefined {
-    if (manifests)
-      return installFromManifests({ name, cluster, namespace, parent: this }, manifests);
-    if (!operator || managedBy !== "scalebed") return undefined;
-    const { ready } = new OperatorKeda(name, { cluster, plan: operator }, { parent: this });
-    return { resources: ready, namespace, deployments: [], hasWebhook: true, revision: version };
+  /**
+   * With `providedNamespaces`, call this once those are declared. If KEDA has objects in one of them,
+   * as with `watchNamespace`, it is installed now. Whatever declares them must depend on `ready`.
+   */
+  finish(namespaces: pulumi.Resource[]): void {
+    if (this.unfinished) this.check(this.unfinished.declareRest(namespaces));
+    this.unfinished = undefined;
+  }
+
+  private check({ resources, ...checks }: Installed): void {
+    const { cluster } = this.args;
+    const afterInstall = { ...inside(cluster), parent: this, dependsOn: resources };
+    new KedaDrain(this.name, { cluster }, afterInstall);
+    new ManagedResource<KedaReadinessSpec>(
+      "keda-readiness",
+      this.name,
+      { ...checks, kubeconfig: cluster.kubeconfig, owner: currentOwner() },
+      afterInstall,
+    );
   }
 }

@@ -18,6 +18,10 @@ export interface KedaPlanOptions {
   pr?: number;
   /** `values` hold a secret. */
   secretValues?: boolean;
+  /** Namespaces that the program creates elsewhere, and that `values` may name. Example: `["shop"]`. */
+  providedNamespaces?: readonly string[];
+  /** What `{namespace.KEY}` stands for in `values`. Example: `{ shop: "shop-pr-7" }`. */
+  namespaceKeys?: Record<string, string>;
 }
 
 /** What to do about KEDA on one cluster. With nothing to install, it is already there or not wanted. */
@@ -36,7 +40,7 @@ function defaultSource(profile: ClusterProfile): KedaSource {
 async function planInstall(
   profile: ClusterProfile,
   args: KedaArgs,
-  secret: boolean,
+  options: KedaPlanOptions,
 ): Promise<KedaPlan> {
   const source = args.source ?? defaultSource(profile);
   refuseFaults(faultsUnder(["scalebed:keda"], kedaFaults({ ...args, source })));
@@ -52,7 +56,9 @@ async function planInstall(
   const version = args.version ?? defaultKedaVersion(source, profile.kubernetesVersion);
   const namespace = args.namespace ?? DEFAULT_KEDA_NAMESPACE;
   const running = profile.capabilities.podsExecute ? version : KEDA_MODULE_VERSION;
+  const manifests = await planManifests(profile, { ...args, source, version, namespace }, options);
   const warnings = [
+    ...manifests.warnings,
     // Where the stack file has both versions, checking it has said so already.
     isStanding(profile) && unsupportedPair(running, profile.kubernetesVersion),
     running !== version &&
@@ -61,20 +67,21 @@ async function planInstall(
   return {
     output: { version: running, namespace, managedBy: "scalebed" },
     warnings: warnings.filter((warning) => typeof warning === "string"),
-    manifests: await planManifests(profile, { ...args, source, version, namespace }, secret),
+    manifests,
   };
 }
 
 export async function planKeda(
   profile: ClusterProfile,
   args: KedaArgs,
-  { pr, secretValues = false }: KedaPlanOptions,
+  options: KedaPlanOptions,
 ): Promise<KedaPlan> {
+  const { pr } = options;
   const { standingKubeconfig } = profile;
   const mode = args.mode ?? (standingKubeconfig === undefined ? "install" : "existing");
   if (mode === "none") return { warnings: [] };
   if (standingKubeconfig === undefined) {
-    if (mode !== "existing") return planInstall(profile, args, secretValues);
+    if (mode !== "existing") return planInstall(profile, args, options);
     throw new InputError([{ path: ["scalebed:keda", "mode"], message: NO_KEDA_YET }]);
   }
   const { KubeClient } = await import("../../../lib/kube/client");
@@ -82,5 +89,5 @@ export async function planKeda(
   const client = new KubeClient(standingKubeconfig);
   const decision = await decideKeda(client, { ...args, mode, pr, owner: currentOwner() });
   if (decision.action === "use") return { output: decision.found, warnings: decision.warnings };
-  return planInstall(profile, args, secretValues);
+  return planInstall(profile, args, options);
 }

@@ -1,8 +1,7 @@
-import { createHash } from "node:crypto";
-import { readdir, readFile, stat } from "node:fs/promises";
-import path from "node:path";
 import type { Release } from "../../model/charts/args";
 import type { LoadedRelease, Rendering } from "../../model/charts/arrange";
+import { refuseUnmatched } from "../../model/charts/omit";
+import { withPlaceholders, type Placeholders } from "../../model/charts/placeholders";
 import { installOrder } from "../../model/charts/rules";
 import { faultsUnder, InputError, refuseFaults, type Fault } from "../../model/errors";
 import {
@@ -13,62 +12,88 @@ import {
   type ServedKind,
 } from "../../model/kinds";
 import type { Manifest } from "../../model/kube-object";
+import { digestOfInputs, templateFeatures } from "./contents";
 import { fetchChart } from "./fetch";
 import { readManifests } from "./manifest-files";
-import { chartTemplater, renderedObjects, type ChartRelease, type RenderTarget } from "./render";
+import { chartTemplater, crdFolderOf, renderedObjects, type ChartRelease } from "./render";
+import { readValues } from "./values-files";
 
 /** Far enough from UTC that a chart which prints the time is caught even within one second. */
 const OTHER_TIME_ZONE = "Etc/GMT-14";
 
-export interface LoadContext {
+export interface LoadContext extends Placeholders {
   kubernetesVersion: string;
   /** What the cluster serves before any of the releases. */
   kinds: readonly ServedKind[];
   namespaceOf: (release: Release) => string;
 }
 
-async function digestOfInputs(release: ChartRelease): Promise<string> {
-  const chart = await fetchChart(release);
-  const hash = createHash("sha256").update(JSON.stringify(release.values ?? {}));
-  const names = (await stat(chart)).isDirectory()
-    ? await readdir(chart, { recursive: true })
-    : [""];
-  for (const name of names.sort()) {
-    const file = path.join(chart, name);
-    if (!/(^|\/)\./.test(name) && (await stat(file)).isFile())
-      hash.update(name).update(await readFile(file));
-  }
-  return hash.digest("hex");
-}
-
 /** Renders twice, which shows up random values, and lets the chart see its own CRDs as Helm does. */
-async function renderTwice(
+async function loadChart(
   release: ChartRelease,
   kubernetesVersion: string,
   kinds: readonly ServedKind[],
 ): Promise<Rendering> {
+  const { releaseName, namespace, values = {}, secret } = release;
   const template = await chartTemplater(release);
-  const target = (served: readonly ServedKind[]): RenderTarget => ({
-    kubernetesVersion,
-    apiVersions: apiVersionsOf(served),
-  });
-  const draft = await template(target(kinds));
+  const draft = await template({ kubernetesVersion, apiVersions: apiVersionsOf(kinds) });
   const drafted = renderedObjects(draft, release);
   const crds = drafted.filter(isCrd);
-  const withOwn = target([...kinds, ...kindsDefinedBy(crds)]);
-  const second = await template(withOwn, OTHER_TIME_ZONE);
-  if (second === draft) return { objects: drafted };
-
   // A chart may render a CRD only while the cluster lacks it.
   const objectsIn = (output: string): Manifest[] => {
+    if (output === draft) return drafted;
     const objects = renderedObjects(output, release);
     const present = new Set(objects.map(identityOf));
     return [...crds.filter((crd) => !present.has(identityOf(crd))), ...objects];
   };
-  const first = crds.length > 0 ? await template(withOwn) : draft;
-  if (second === first) return { objects: objectsIn(first) };
-  const again = { objects: objectsIn(second), inputs: await digestOfInputs(release) };
-  return { objects: objectsIn(first), again };
+
+  const chart = await fetchChart(release);
+  const features = await templateFeatures(chart);
+  const apiVersions = apiVersionsOf([...kinds, ...kindsDefinedBy(crds)]);
+  const target = { kubernetesVersion, apiVersions };
+  const [second, upgrade] = await Promise.all([
+    template(target, { timeZone: OTHER_TIME_ZONE }),
+    features.tellsUpgrades &&
+      template(target, { isUpgrade: true }).catch((error: unknown) => {
+        // Charts refuse an upgrade when `lookup` finds no password, and here it finds nothing.
+        if (error instanceof InputError) return false as const;
+        throw error;
+      }),
+  ]);
+  const first = second === draft || crds.length === 0 ? draft : await template(target);
+  return {
+    objects: objectsIn(first),
+    crdFolder: crdFolderOf(draft),
+    features,
+    ...(second !== first && {
+      again: { objects: objectsIn(second), inputs: await digestOfInputs(chart, values) },
+    }),
+    ...(upgrade !== false && { onUpgrade: objectsIn(upgrade) }),
+    ...(features.callsLookup && {
+      lookup: { chart, releaseName, namespace, values, secret, ...target },
+    }),
+  };
+}
+
+async function loadRelease(given: Release, context: LoadContext): Promise<LoadedRelease> {
+  const release = withPlaceholders(given, context);
+  const { section, name, args } = release;
+  const namespace = context.namespaceOf(release);
+  const rendering: Rendering =
+    section === "charts"
+      ? await loadChart(
+          {
+            ...args,
+            releaseName: args.releaseName ?? name,
+            namespace,
+            values: await readValues(args),
+          },
+          context.kubernetesVersion,
+          context.kinds,
+        )
+      : { objects: await readManifests(args) };
+  refuseUnmatched([...rendering.objects, ...(rendering.onUpgrade ?? [])], args.omit ?? []);
+  return { release, namespace, ...rendering };
 }
 
 /**
@@ -82,28 +107,20 @@ export async function loadReleases(
   const { order } = installOrder(releases);
   const loaded = new Map<Release, LoadedRelease>();
   const faults = new Map<Release, Fault[]>();
-  // What the cluster serves once a release is in; undefined if it could not be loaded.
-  const kindsAfter = new Map<string, Promise<ServedKind[] | undefined>>();
+  // What a release and those before it add to the cluster; undefined if it could not be loaded.
+  const kindsAdded = new Map<string, Promise<ServedKind[] | undefined>>();
 
   const load = async (release: Release): Promise<ServedKind[] | undefined> => {
     const { section, name, args } = release;
     const earlier = await Promise.all(
-      (args.dependsOn ?? []).flatMap((other) => kindsAfter.get(other) ?? []),
+      (args.dependsOn ?? []).flatMap((other) => kindsAdded.get(other) ?? []),
     );
     if (!earlier.every((kinds) => kinds !== undefined)) return undefined;
-    const kinds = [...new Set([...context.kinds, ...earlier.flat()])];
-    const namespace = context.namespaceOf(release);
+    const added = [...new Set(earlier.flat())];
     try {
-      const rendering =
-        section === "charts"
-          ? await renderTwice(
-              { ...args, releaseName: args.releaseName ?? name, namespace },
-              context.kubernetesVersion,
-              kinds,
-            )
-          : { objects: await readManifests(args) };
-      loaded.set(release, { release, namespace, ...rendering });
-      return [...kinds, ...kindsDefinedBy(rendering.objects)];
+      const one = await loadRelease(release, { ...context, kinds: [...context.kinds, ...added] });
+      loaded.set(release, one);
+      return [...added, ...kindsDefinedBy(one.objects)];
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       faults.set(release, faultsUnder([section, name], error.faults));
@@ -111,8 +128,8 @@ export async function loadReleases(
     }
   };
 
-  for (const release of order) kindsAfter.set(release.name, load(release));
-  await Promise.all(kindsAfter.values());
+  for (const release of order) kindsAdded.set(release.name, load(release));
+  await Promise.all(kindsAdded.values());
   refuseFaults(order.flatMap((release) => faults.get(release) ?? []));
   return order.flatMap((release) => loaded.get(release) ?? []);
 }

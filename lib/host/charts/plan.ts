@@ -1,13 +1,13 @@
 import { KubeClient } from "../../kube/client";
 import { servedKinds } from "../../kube/discovery";
-import { foreignObjects } from "../../kube/ownership";
+import { foreignObjects, refuseForeignObjects } from "../../kube/ownership";
 import {
   describeRelease,
   listReleases,
   type Release,
   type Releases,
 } from "../../model/charts/args";
-import { arrange, prepare } from "../../model/charts/arrange";
+import { arrange, prepare, type AddonOptions, type Prepared } from "../../model/charts/arrange";
 import {
   clashFaults,
   crdRemedy,
@@ -16,7 +16,9 @@ import {
   sharedObjectFaults,
   type Claim,
 } from "../../model/charts/claims";
+import { isFromCrdFolder, withoutProvidedCrds } from "../../model/charts/crd-folder";
 import { namespaceObjects, namespacesOf } from "../../model/charts/namespaces";
+import type { Placeholders } from "../../model/charts/placeholders";
 import type { ChartsPlan } from "../../model/charts/plan";
 import { releaseFaults } from "../../model/charts/rules";
 import { claimantOf } from "../../model/claimant";
@@ -25,10 +27,10 @@ import { refuseFaults, type Fault } from "../../model/errors";
 import { BUILT_IN_KINDS, isNamespace, kindsDefinedBy, type ServedKind } from "../../model/kinds";
 import { describeObject, type Manifest } from "../../model/kube-object";
 import type { Owner } from "../../model/marks";
-import { isSystemNamespace } from "../../model/namespace";
+import { isSystemNamespace, NAMESPACE } from "../../model/namespace";
 import { loadReleases } from "./load";
 
-export interface PlanContext {
+export interface PlanContext extends Placeholders {
   profile: ClusterProfile;
   owner: Owner;
   /** Namespaces that something else in the stack creates. */
@@ -38,6 +40,42 @@ export interface PlanContext {
   namespaceOf: (release: Release) => string;
   /** Set for a tenant's charts, whose own namespaces are the provided ones. */
   tenant?: { pullRequest: boolean; declaredRoles: readonly string[] };
+  addon?: AddonOptions;
+}
+
+const BUILT_IN_NAMESPACES = ["default", "kube-system", "kube-public", "kube-node-lease"];
+
+function claimOf({ release, objects, hooks }: Prepared): Claim {
+  return { release, objects: [...new Set([...objects, ...hooks.install, ...hooks.upgrade])] };
+}
+
+/** The names of the releases' `crds/` that someone else has installed. */
+async function foreignCrds(
+  client: KubeClient | undefined,
+  releases: readonly Prepared[],
+  owner: Owner,
+): Promise<string[]> {
+  const crds = releases.flatMap(({ objects, crdFolder }) =>
+    objects.filter((object) => isFromCrdFolder(object, crdFolder)),
+  );
+  const taken = client ? await foreignObjects(client, crds, owner) : [];
+  return [...taken].map(([{ metadata }]) => metadata.name);
+}
+
+/** A pull request never creates a namespace that it shares. */
+async function missingSharedFaults(
+  client: KubeClient,
+  { release, objects }: Claim,
+  provided: readonly string[],
+): Promise<Fault[]> {
+  const faults: Fault[] = [];
+  for (const name of namespacesOf(objects)) {
+    const isShared = release.args.sharedNamespaces?.includes(name) && !provided.includes(name);
+    if (!isShared || (await client.get({ ...NAMESPACE, name }))) continue;
+    const message = `The cluster has no namespace ${name}, which is in sharedNamespaces. Create it from the base stack.`;
+    faults.push(faultOf(release, message));
+  }
+  return faults;
 }
 
 async function ownershipFaults(
@@ -63,16 +101,19 @@ async function ownershipFaults(
 /** The namespaces that nobody else provides. One that exists and is not ours is used as it is. */
 async function planNamespaces(
   objects: readonly Manifest[],
-  { profile, owner, provided, tenant }: PlanContext,
+  { profile, owner, provided, tenant, addon }: PlanContext,
   client: KubeClient | undefined,
 ): Promise<Pick<ChartsPlan, "namespaces" | "warnings">> {
   const written = objects.filter(isNamespace);
   const implied = tenant
     ? []
     : namespacesOf(objects).filter((name) => !isSystemNamespace(name, profile.openShift));
-  const names = [...new Set([...namespacesOf(written), ...implied])];
+  const names = new Set(
+    [...namespacesOf(written), ...implied].filter((n) => !isSystemNamespace(n)),
+  );
+  if (addon && !BUILT_IN_NAMESPACES.includes(addon.namespace)) names.add(addon.namespace);
   const wanted = namespaceObjects(
-    names.filter((name) => !provided.includes(name) && !isSystemNamespace(name)),
+    [...names].filter((name) => !provided.includes(name)),
     written,
   );
   const taken = client && (await foreignObjects(client, wanted, owner));
@@ -86,12 +127,36 @@ async function planNamespaces(
   return { namespaces, warnings };
 }
 
+async function refuseConflicts(
+  claims: readonly Claim[],
+  { owner, provided, tenant, addon }: PlanContext,
+  client: KubeClient | undefined,
+  served: readonly ServedKind[],
+): Promise<void> {
+  const sharing = client && tenant?.pullRequest ? claims : [];
+  refuseFaults([
+    ...clashFaults(claims),
+    ...claims.flatMap((claim) => roleClashFaults(claim, tenant?.declaredRoles ?? [])),
+    ...sharing.flatMap((claim) => sharedObjectFaults(claim, provided, served)),
+  ]);
+  if (!client) return;
+  if (addon) {
+    const objects = claims.flatMap((claim) => claim.objects).filter((each) => !isNamespace(each));
+    return refuseForeignObjects(client, objects, owner, addon.remedy);
+  }
+  const faults = await Promise.all([
+    ...claims.map((claim) => ownershipFaults(client, claim, owner)),
+    ...sharing.map((claim) => missingSharedFaults(client, claim, provided)),
+  ]);
+  refuseFaults(faults.flat());
+}
+
 /** Fetches, renders and checks releases. It changes nothing. Faults' paths start at a section. */
 export async function planReleases(releases: Releases, context: PlanContext): Promise<ChartsPlan> {
   refuseFaults(releaseFaults(releases));
   const all = listReleases(releases);
   if (all.length === 0) return { releases: [], namespaces: [], kinds: [], warnings: [] };
-  const { profile, owner, provided, namespaceOf, tenant } = context;
+  const { profile, owner, tenant, addon } = context;
   const { kubernetesVersion, standingKubeconfig } = profile;
   const client = standingKubeconfig === undefined ? undefined : new KubeClient(standingKubeconfig);
   const served = [
@@ -99,25 +164,16 @@ export async function planReleases(releases: Releases, context: PlanContext): Pr
     ...context.kinds,
     ...(client ? await servedKinds(client) : []),
   ];
-  const loaded = await loadReleases(all, { kubernetesVersion, kinds: served, namespaceOf });
+  const loaded = await loadReleases(all, { ...context, kubernetesVersion, kinds: served });
   const defined = kindsDefinedBy(loaded.flatMap(({ objects }) => objects));
   const kinds = [...served, ...defined];
-  const prepared = prepare(loaded, { profile, kinds, forTenant: tenant !== undefined });
-
-  refuseFaults([
-    ...clashFaults(prepared),
-    ...prepared.flatMap((claim) => roleClashFaults(claim, tenant?.declaredRoles ?? [])),
-    ...(client && tenant?.pullRequest
-      ? prepared.flatMap((claim) => sharedObjectFaults(claim, provided, served))
-      : []),
-  ]);
-  if (client)
-    refuseFaults(
-      (await Promise.all(prepared.map((claim) => ownershipFaults(client, claim, owner)))).flat(),
-    );
+  const rendered = prepare(loaded, { profile, kinds, forTenant: tenant !== undefined, addon });
+  const prepared = withoutProvidedCrds(rendered, await foreignCrds(client, rendered, owner));
+  const claims = prepared.map(claimOf);
+  await refuseConflicts(claims, context, client, served);
 
   const { namespaces, warnings } = await planNamespaces(
-    prepared.flatMap(({ objects }) => objects),
+    claims.flatMap(({ objects }) => objects),
     context,
     client,
   );

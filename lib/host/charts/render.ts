@@ -2,7 +2,7 @@ import os from "node:os";
 import path from "node:path";
 import { printable, spellingsOf, type ChartRef } from "../../model/charts/source";
 import { InputError } from "../../model/errors";
-import { apiVersionsOf, BUILT_IN_KINDS, inNamespace } from "../../model/kinds";
+import { apiVersionsOf, BUILT_IN_KINDS, inNamespace, isCrd } from "../../model/kinds";
 import type { Manifest } from "../../model/kube-object";
 import { parseManifests } from "../../model/manifests";
 import { cacheFolder } from "../folders";
@@ -26,8 +26,20 @@ export interface RenderTarget {
   apiVersions?: readonly string[];
 }
 
-/** Helm with no cluster, and none of the user's settings, repositories or plugins. */
-function isolatedEnvironment(timeZone: string): Record<string, string | undefined> {
+export interface RenderOptions {
+  /** Default: UTC. */
+  timeZone?: string;
+  /** Sets `.Release.IsUpgrade`. */
+  isUpgrade?: boolean;
+  /** The cluster that `lookup` reads. Default: none, so it finds nothing. */
+  kubeconfigFile?: string;
+}
+
+/** Helm with none of the user's clusters, settings, repositories or plugins. */
+function isolatedEnvironment({
+  timeZone = "UTC",
+  kubeconfigFile = os.devNull,
+}: RenderOptions): Record<string, string | undefined> {
   const theirs = Object.keys(process.env).filter((name) => name.startsWith("HELM_"));
   const empty = path.join(cacheFolder(), "helm");
   return {
@@ -36,7 +48,7 @@ function isolatedEnvironment(timeZone: string): Record<string, string | undefine
     HELM_CONFIG_HOME: empty,
     HELM_DATA_HOME: empty,
     DOCKER_CONFIG: empty,
-    KUBECONFIG: os.devNull,
+    KUBECONFIG: kubeconfigFile,
     TZ: timeZone,
   };
 }
@@ -59,11 +71,11 @@ function complaint(error: ProgramError, secret = false): string {
 /** Checks a chart once, and gives a function that runs `helm template` on it. */
 export async function chartTemplater(
   release: ChartRelease,
-): Promise<(target: RenderTarget, timeZone?: string) => Promise<string>> {
+): Promise<(target: RenderTarget, options?: RenderOptions) => Promise<string>> {
   const { chart, version, releaseName, namespace, values = {}, secret } = release;
   const [file, program] = await Promise.all([fetchChart(release), ensureProgram("helm")]);
-  const helm = async (args: string[], input = "", timeZone = "UTC"): Promise<string> => {
-    const options = { env: isolatedEnvironment(timeZone), input, timeoutMs: 300_000 };
+  const helm = async (args: string[], input = "", how: RenderOptions = {}): Promise<string> => {
+    const options = { env: isolatedEnvironment(how), input, timeoutMs: 300_000 };
     const output = await run(program, args, options).catch((error: unknown) => {
       if (!(error instanceof ProgramError)) throw error;
       throw new InputError(`Cannot render ${printable(chart)}: ${complaint(error, secret)}`);
@@ -80,24 +92,36 @@ export async function chartTemplater(
     }
   }
 
-  return ({ kubernetesVersion, apiVersions = [] }, timeZone) => {
+  return ({ kubernetesVersion, apiVersions = [] }, how = {}) => {
     // Helm's own list has no kinds, so charts that ask for one would fall back to removed APIs.
     const served = new Set([...apiVersionsOf(BUILT_IN_KINDS), ...apiVersions]);
     const flags = [
       "--include-crds",
       "--skip-tests",
       "--values=-",
+      ...(how.isUpgrade ? ["--is-upgrade"] : []),
+      ...(how.kubeconfigFile === undefined ? [] : ["--dry-run=server"]),
       `--namespace=${namespace}`,
       `--kube-version=${kubernetesVersion.replace(/^\d+\.\d+$/, "$&.0")}`,
       ...[...served].map((apiVersion) => `--api-versions=${apiVersion}`),
     ];
-    return helm(["template", ...flags, "--", releaseName, file], asYaml(values), timeZone);
+    return helm(["template", ...flags, "--", releaseName, file], asYaml(values), how);
   };
 }
 
 /** The objects in Helm's output, each with its namespace. */
 export function renderedObjects(output: string, { chart, namespace }: ChartRelease): Manifest[] {
   return inNamespace(parseManifests(output, `What ${printable(chart)} renders`), namespace);
+}
+
+/** The names of the CRDs that Helm's output has from `crds/` folders. It prints those first. */
+export function crdFolderOf(output: string): string[] {
+  const files = output.split(/^(?=# Source: )/m);
+  const last = files.findLastIndex((file) =>
+    /^# Source: [^/]+(\/charts\/[^/]+)*\/crds\//.test(file),
+  );
+  const objects = parseManifests(files.slice(0, last + 1).join(""));
+  return objects.filter(isCrd).map(({ metadata }) => metadata.name);
 }
 
 /** A chart's objects, with its CRDs and its hooks but not its tests. No cluster is contacted. */

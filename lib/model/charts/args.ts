@@ -28,6 +28,10 @@ export interface ReleaseArgs {
   waitFor?: readonly ("workloads" | WaitArgs)[];
   /** Leaves out its CRDs, for a cluster that has them already. Default: false. */
   skipCrds?: boolean;
+  /** Objects to leave out, as `Kind/name`. Default: none. Example: `["ServiceMonitor/extra"]`. */
+  omit?: readonly string[];
+  /** Namespaces of others in which a pull request may add objects. Default: none. Example: `["monitoring"]`. */
+  sharedNamespaces?: readonly string[];
   /** It holds a secret, so its objects are encrypted in state and hidden in previews. Default: false. */
   secret?: boolean;
 }
@@ -35,8 +39,12 @@ export interface ReleaseArgs {
 export interface ChartArgs extends ChartRef, ReleaseArgs {
   /** What templates see as `.Release.Name`. Default: the chart's key. Example: `optimized-baseline`. */
   releaseName?: string;
-  /** Helm values. Default: the chart's own. Example: `{ replicas: 2 }`. */
+  /** Helm values, with `{pr}` and `{namespace.KEY}` replaced. Default: the chart's own. Example: `{ replicas: 2 }`. */
   values?: Record<string, unknown>;
+  /** Files of values, as with `helm -f`. `values` wins. Default: none. Example: `["./values-dev.yaml"]`. */
+  valuesFiles?: readonly string[];
+  /** Values that are a file's text, as with `helm --set-file`. Default: none. Example: `{ "tls.ca": "./ca.crt" }`. */
+  valuesFromFiles?: Record<string, string>;
 }
 
 export interface ManifestArgs extends ReleaseArgs {

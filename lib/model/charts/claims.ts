@@ -50,14 +50,16 @@ export function roleClashFaults({ release, objects }: Claim, declared: readonly 
     });
 }
 
-/** A pull request on a shared cluster may have only unique RBAC and what is in its own namespaces. */
+/** A pull request on a shared cluster may have only unique RBAC and what is in its own or shared namespaces. */
 export function sharedObjectFaults(
   { release, objects }: Claim,
   namespaces: readonly string[],
   served: readonly ServedKind[],
 ): Fault[] {
+  const { sharedNamespaces = [] } = release.args;
   const isOwn = (object: Manifest): boolean =>
     isClusterRbac(object) ||
+    sharedNamespaces.includes(object.metadata.namespace ?? "") ||
     namespaces.includes(
       isNamespace(object) ? object.metadata.name : (object.metadata.namespace ?? ""),
     );
@@ -69,8 +71,13 @@ export function sharedObjectFaults(
   if (shared.length > 0) {
     const message =
       `A pull request cannot own what the whole cluster shares: ${listed(shared)}. ` +
-      "Turn these off in the chart's values, and install them once from the base stack.";
-    faults.push(faultOf(release, message + crdRemedy(shared)));
+      "Turn these off in the chart's values or with omit, and install them once from the base stack.";
+    const places = [...new Set(shared.flatMap(({ metadata }) => metadata.namespace ?? []))];
+    const sharing =
+      places.length > 0
+        ? ` To let it add objects to other namespaces, set sharedNamespaces: [${places.join(", ")}].`
+        : "";
+    faults.push(faultOf(release, message + sharing + crdRemedy(shared)));
   } else if (unknown.length > 0) {
     const message = `The cluster does not serve the kinds of ${listed(unknown)}. Install their CRDs from the base stack.`;
     faults.push(faultOf(release, message));

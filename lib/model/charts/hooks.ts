@@ -1,75 +1,114 @@
-import { groupKind, isCrd } from "../kinds";
+// Helm's hooks. One that installation leaves in the cluster may hold data, so it is declared like any
+// other object. The rest are run: Jobs and Pods, hooks that are deleted on success, and upgrade hooks.
+import { groupKind, isCrd, isNamespace } from "../kinds";
 import type { Manifest } from "../kube-object";
 
 const HOOK = "helm.sh/hook";
 
-/** Objects that are applied together. The next stage waits until `tasks` have finished. */
+export type HookPhase = "pre" | "post";
+export type ReleaseEvent = "install" | "upgrade";
+
+/** The hooks of one phase for each event, in the order in which they run. */
+export type PhaseHooks = { phase: HookPhase } & Record<ReleaseEvent, Manifest[]>;
+
+/** Objects that are applied together, and the hooks that run once they exist. */
 export interface Stage {
   objects: Manifest[];
-  /** The hooks among the objects that are Jobs or Pods. */
-  tasks: Manifest[];
+  hooks?: PhaseHooks;
+  /** The stage holds the objects that are not hooks. Every release has one such stage. */
+  isMain?: boolean;
+}
+
+function wordsOf({ metadata }: Manifest, annotation: string): string[] {
+  const words: unknown = metadata.annotations?.[annotation];
+  return typeof words === "string" ? (words.toLowerCase().match(/[\w-]+/g) ?? []) : [];
 }
 
 /** The events that the object is a hook for. None for an ordinary object. */
-export function hookEvents({ metadata }: Manifest): string[] {
-  const events: unknown = metadata.annotations?.[HOOK];
-  return typeof events === "string" ? (events.toLowerCase().match(/[\w-]+/g) ?? []) : [];
+export function hookEvents(object: Manifest): string[] {
+  return wordsOf(object, HOOK).map((event) => (event === "crd-install" ? "pre-install" : event));
 }
 
-function phaseOf(object: Manifest): "before" | "main" | "after" | undefined {
-  const events = hookEvents(object);
-  if (events.includes("pre-install") || events.includes("crd-install")) return "before";
-  if (events.includes("post-install")) return "after";
-  if (events.length > 0) return undefined;
-  return isCrd(object) ? "before" : "main";
+export function isHook(object: Manifest): boolean {
+  return hookEvents(object).length > 0;
 }
 
-/** Whether installing creates the object. Hooks for tests, upgrades, rollbacks and deletion it does not. */
-export function isInstalled(object: Manifest): boolean {
-  return phaseOf(object) !== undefined;
+export function isHookFor(object: Manifest, event: string): boolean {
+  return hookEvents(object).some((each) => each === event || each.endsWith(`-${event}`));
 }
 
-function weightOf(object: Manifest): number {
-  if (isCrd(object)) return Number.MIN_SAFE_INTEGER;
-  return Math.trunc(Number(object.metadata.annotations?.[`${HOOK}-weight`])) || 0;
+export function isDeletedOn(hook: Manifest, outcome: "succeeded" | "failed"): boolean {
+  return wordsOf(hook, `${HOOK}-delete-policy`).includes(`hook-${outcome}`);
 }
 
-function byWeight(hooks: readonly Manifest[]): Manifest[][] {
-  const groups = [...Map.groupBy(hooks, weightOf)];
-  return groups.sort(([a], [b]) => a - b).map(([, group]) => group);
+/** Whether the hook runs to an end, which the next hook waits for. */
+export function isTask(hook: Manifest): boolean {
+  return ["Job.batch", "Pod"].includes(groupKind(hook));
 }
 
-function isTask(object: Manifest): boolean {
-  return hookEvents(object).length > 0 && ["Job.batch", "Pod"].includes(groupKind(object));
+/** Running a hook starts with deleting it, which for these kinds would lose data. */
+function holdsData(object: Manifest): boolean {
+  return isCrd(object) || isNamespace(object) || object.kind.startsWith("PersistentVolume");
+}
+
+/** Whether the object is a resource of the stack, rather than a hook that is run or left out. */
+export function isDeclared(object: Manifest): boolean {
+  if (!isHook(object)) return true;
+  if (holdsData(object)) return isHookFor(object, "install") || isHookFor(object, "upgrade");
+  return isHookFor(object, "install") && !isTask(object) && !isDeletedOn(object, "succeeded");
+}
+
+/** Whether the object is a hook that is run at that event. */
+export function runsAt(object: Manifest, event: ReleaseEvent): boolean {
+  return !isDeclared(object) && isHookFor(object, event);
+}
+
+function weightOf(hook: Manifest): number {
+  return Math.trunc(Number(hook.metadata.annotations?.[`${HOOK}-weight`])) || 0;
+}
+
+/** Helm's order: by weight, then by name, and otherwise as rendered. */
+function inOrder(hooks: readonly Manifest[]): Manifest[] {
+  const byName = ({ metadata: a }: Manifest, { metadata: b }: Manifest): number =>
+    Number(a.name > b.name) - Number(a.name < b.name);
+  return hooks.toSorted((a, b) => weightOf(a) - weightOf(b) || byName(a, b));
+}
+
+export function phaseOf(object: Manifest): HookPhase | "main" {
+  if (isCrd(object)) return "pre";
+  if (!isHook(object)) return "main";
+  return isHookFor(object, "pre-install") || isHookFor(object, "pre-upgrade") ? "pre" : "post";
 }
 
 /** The provider warns of hook annotations, which have done their work by now. */
 function asOrdinary(object: Manifest): Manifest {
-  if (hookEvents(object).length === 0) return object;
+  if (!isHook(object)) return object;
   const kept = Object.entries(object.metadata.annotations ?? {}).filter(
     ([key]) => !key.startsWith(HOOK),
   );
   return { ...object, metadata: { ...object.metadata, annotations: Object.fromEntries(kept) } };
 }
 
-/** The order of `helm install`: CRDs, pre-install hooks by weight, the chart, post-install hooks. */
-export function stagesOf(objects: readonly Manifest[]): Stage[] {
-  const {
-    before = [],
-    main = [],
-    after = [],
-  } = Object.groupBy(objects, (object) => phaseOf(object) ?? "never");
+/** The order of Helm: CRDs, the hooks that come first, the chart's objects, the hooks that come last. */
+export function stagesOf(
+  declared: readonly Manifest[],
+  hooks: Record<ReleaseEvent, readonly Manifest[]>,
+): Stage[] {
+  const { pre = [], main = [], post = [] } = Object.groupBy(declared, phaseOf);
   const stages: Stage[] = [];
-  let waiting: Manifest[] = [];
-  const close = (): void => {
-    if (waiting.length === 0) return;
-    stages.push({ objects: waiting.map(asOrdinary), tasks: waiting.filter(isTask) });
-    waiting = [];
+  /** Adds the stage that runs a phase's hooks, and returns the objects that must wait for them. */
+  const afterHooks = (phase: HookPhase, objects: Manifest[]): Manifest[] => {
+    const at = (event: ReleaseEvent): Manifest[] =>
+      inOrder(hooks[event].filter((hook) => isHookFor(hook, `${phase}-${event}`)));
+    const [install, upgrade] = [at("install"), at("upgrade")];
+    if (install.length + upgrade.length === 0) return objects;
+    const heaviest = Math.max(...[...install, ...upgrade].map(weightOf));
+    const early = objects.filter((object) => isCrd(object) || weightOf(object) <= heaviest);
+    stages.push({ objects: early, hooks: { phase, install, upgrade } });
+    return objects.filter((object) => !early.includes(object));
   };
-  for (const group of [...byWeight(before), main, ...byWeight(after)]) {
-    waiting.push(...group);
-    if (group === main || group.some(isTask)) close();
-  }
-  close();
-  return stages;
+  stages.push({ objects: [...afterHooks("pre", pre), ...main], isMain: true });
+  const last = afterHooks("post", post);
+  if (last.length > 0) stages.push({ objects: last });
+  return stages.map((stage) => ({ ...stage, objects: stage.objects.map(asOrdinary) }));
 }

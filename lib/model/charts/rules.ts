@@ -2,7 +2,9 @@ import { DURATION_EXAMPLES, parseDuration } from "../duration";
 import { faultsUnder, InputError, type Fault } from "../errors";
 import { isDnsLabel } from "../names";
 import { listReleases, type ManifestArgs, type Release, type Releases } from "./args";
+import { unquotedPlaceholderFaults } from "./placeholders";
 import { chartSource, isUrl, parseUrl } from "./source";
+import { parseValuePath } from "./value-paths";
 
 const MAX_RELEASE_NAME = 53;
 
@@ -37,6 +39,16 @@ function ownFaults({ section, name, args }: Release): Fault[] {
       const message = `Helm does not take "${releaseName}" as a release's name. Give one of ${allowed}.`;
       faults.push({ path: ["releaseName"], message });
     }
+    faults.push(...unquotedPlaceholderFaults(args.values, ["values"]));
+    for (const key of Object.keys(args.valuesFromFiles ?? {})) {
+      const wrong = refusals(key, () => parseValuePath(key));
+      faults.push(...faultsUnder(["valuesFromFiles"], wrong));
+    }
+  }
+  for (const entry of args.omit ?? []) {
+    if (/^\w+\/[^\s/]+$/.test(entry)) continue;
+    const message = `has "${entry}", but each entry must be KIND/NAME, such as ServiceMonitor/extra.`;
+    faults.push({ path: ["omit"], message });
   }
   if (args.timeout !== undefined && !parseDuration(args.timeout)) {
     const message = `is "${args.timeout}", but must be more than 0, such as ${DURATION_EXAMPLES}.`;

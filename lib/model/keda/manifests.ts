@@ -2,7 +2,7 @@ import type { ClusterProfile } from "../cluster-profile";
 import { ScalebedError } from "../errors";
 import { flagValue } from "../flags";
 import type { Manifest } from "../kube-object";
-import { annotated, movedToNamespace } from "../manifest-edits";
+import { movedToNamespace } from "../manifest-edits";
 import { hostOf, serviceCallsOf, type CertificateSecret, type ServiceRef } from "../service-routes";
 import {
   editDeployments,
@@ -77,17 +77,6 @@ export function chartValues({ addonPlacement }: ClusterProfile): Record<string, 
     metricsServer: prompt,
     webhooks: prompt,
   };
-}
-
-export function withWebhookAnnotations(
-  objects: readonly Manifest[],
-  profile: ClusterProfile,
-): Manifest[] {
-  return objects.map((object) =>
-    object.kind.endsWith("WebhookConfiguration")
-      ? annotated(object, profile.webhookAnnotations ?? {})
-      : object,
-  );
 }
 
 /** The Secret that the operator would fill with its certificates, unless something else supplies them. */

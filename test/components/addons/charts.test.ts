@@ -29,32 +29,131 @@ const chartOf = (name: string, objects: object[], files?: Record<string, string>
 const plan = (args: object, profile = profileWith()) => Charts.plan(profile, args);
 const inline = (objects: object[], rest = {}) => ({ objects, ...rest });
 
-test("hooks become stages in Helm's order, each waiting for its Jobs", async () => {
+const namesOf = (objects: any[] = []) => objects.map(({ metadata }) => metadata.name);
+
+test("hooks are ordered as in Helm, and only those that stay become resources", async () => {
+  const spent = {
+    ...hook("pre-install").annotations,
+    "helm.sh/hook-delete-policy": "hook-succeeded",
+  };
   const objects = [
     job("patch", hook("post-install,post-upgrade")),
+    configMap("result", { metadata: hook("post-install", 1) }),
     deployment("app"),
     job("second", hook("pre-install", 10)),
     job("first", hook("pre-upgrade, pre-install", 2)),
+    job("backup", hook("pre-upgrade", 2)),
     configMap("script", { metadata: hook("pre-install", -1) }),
+    configMap("scratch", { metadata: { annotations: spent } }),
     crd("Widget"),
     job("clean", hook("pre-delete")),
     job("smoke", hook("test")),
   ];
-  const { releases, warnings } = await plan({ manifests: { a: inline(objects) } });
-  const names = releases[0]!.stages.map(({ objects, waits }) => [
-    objects.map((o) => o.metadata.name),
-    waits.map((w) => w.name),
+  const waitFor = ["workloads", { kind: "Job", name: "patch" }];
+  const { releases, warnings } = await plan({ manifests: { a: inline(objects, { waitFor }) } });
+  const { stages, waits } = releases[0]!;
+  expect(
+    stages.map(({ objects, hooks }) => [objects, hooks?.install, hooks?.upgrade].map(namesOf)),
+  ).toEqual([
+    [
+      ["script", "widgets.example.com"],
+      ["scratch", "first", "second"],
+      ["backup", "first"],
+    ],
+    [["app"], [], []],
+    [[], ["patch"], ["patch"]],
+    [["result"], [], []],
   ]);
-  expect(names).toEqual([
-    [["widgets.example.com", "script", "first"], ["first"]],
-    [["second"], ["second"]],
-    [["app"], []],
-    [["patch"], ["widgets.example.com", "patch", "app", "second", "first"]],
-  ]);
-  expect(JSON.stringify(releases)).not.toMatch(/helm.sh\/hook|ttlSeconds/);
+  expect(waits.map(({ name }) => name)).toEqual(["widgets.example.com", "app"]);
   expect(warnings).toEqual([
-    expect.stringMatching(/^manifests a: Left out Job default\/clean: hooks/),
+    expect.stringMatching(/^manifests a: Helm would run Job default\/clean when/),
+    expect.stringMatching(/hooks stay .*: ConfigMap default\/result, ConfigMap default\/script\.$/),
   ]);
+});
+
+test("an object that is also a hook comes early, and running the hook never deletes it", async () => {
+  const account = (metadata?: object) => object("v1", "ServiceAccount", "app", { metadata });
+  const objects = [account(), account(hook("pre-upgrade")), job("migrate", hook("pre-upgrade"))];
+  const [first] = (await plan({ manifests: { a: inline(objects) } })).releases[0]!.stages;
+  expect([first!.objects, first!.hooks!.upgrade].map(namesOf)).toEqual([["app"], ["migrate"]]);
+});
+
+test("repeated objects are merged, and of repeated list entries the last one wins", async () => {
+  const env = [
+    { name: "LOG_LEVEL", value: "info" },
+    { name: "PATH", value: "/bin" },
+    { name: "FIRST", value: "$(LOG_LEVEL) $$(LOG_LEVEL)" },
+    { name: "LOG_LEVEL", value: "debug" },
+    { name: "PATH", value: "$(PATH):/opt" },
+  ];
+  const ports = [
+    { name: "http", containerPort: 80 },
+    { name: "dns", containerPort: 80, protocol: "UDP" },
+    { name: "metrics", containerPort: 80, protocol: "TCP" },
+  ];
+  const objects = [
+    configMap("c", { data: { a: "1", b: "1" } }),
+    configMap("c", { data: { b: "2" } }),
+    deployment("app", { containers: [{ name: "main", image: "app", env, ports }] }),
+    job("once"),
+  ];
+  const { releases, warnings } = await plan({ manifests: { a: inline(objects) } });
+  const [merged, app]: any[] = plannedObjects(releases[0]!);
+  expect(merged.data).toEqual({ a: "1", b: "2" });
+  expect(app.spec.template.spec.containers[0]).toMatchObject({
+    env: [
+      { name: "FIRST", value: "info $$(LOG_LEVEL)" },
+      { name: "LOG_LEVEL", value: "debug" },
+      { name: "PATH", value: "/bin:/opt" },
+    ],
+    ports: ports.slice(1),
+  });
+  expect(warnings).toEqual([
+    expect.stringContaining("ConfigMap default/c more than once"),
+    expect.stringContaining("ttlSecondsAfterFinished of Job default/once"),
+    expect.stringContaining("Deployment default/app repeats env LOG_LEVEL, env PATH, ports 80/TCP"),
+  ]);
+});
+
+test("upgrade hooks are rendered for an upgrade, and other uses of Helm's history are reported", async () => {
+  const annotations = {
+    ...hook("pre-install,pre-upgrade").annotations,
+    is: "{{ .Release.IsUpgrade }}",
+  };
+  const data = { is: "{{ .Release.IsInstall }}", n: "{{ .Release.Revision }}" };
+  const chart = await chartOf("history", [
+    job("migrate", { annotations }),
+    configMap("c", { data }),
+  ]);
+  const { releases, warnings } = await plan({ charts: { a: { chart } } });
+  const { install, upgrade } = releases[0]!.stages[0]!.hooks!;
+  expect([...install, ...upgrade].map(({ metadata }) => metadata.annotations!.is)).toEqual([
+    "false",
+    "true",
+  ]);
+  expect(warnings).toEqual([
+    expect.stringContaining(".Release.Revision"),
+    expect.stringContaining("renders ConfigMap default/c differently for an upgrade"),
+  ]);
+});
+
+test("of charts that have one CRD in crds/, the first installs it", async () => {
+  const chart = await chartOf("folder", [], { "crds/widget.yaml": JSON.stringify(crd("Widget")) });
+  const { releases } = await plan({ charts: { a: { chart }, b: { chart } } });
+  expect(releases.map(plannedObjects).map(namesOf)).toEqual([["widgets.example.com"], []]);
+});
+
+test("releases that each depend on all earlier ones are declared", async () => {
+  const names = Array.from({ length: 40 }, (_, index) => `r${index}`);
+  const manifests = Object.fromEntries(
+    names.map((name, index) => [
+      name,
+      inline([configMap(name)], { dependsOn: names.slice(0, index) }),
+    ]),
+  );
+  const planned = await plan({ manifests });
+  const declared = await declare(() => new Charts("c", { cluster: mockCluster(), plan: planned }));
+  expect(namesOf(objectsOf(declared, "ConfigMap"))).toEqual(names);
 });
 
 test("where pods execute nothing, what would call one is left out", async () => {
@@ -107,7 +206,7 @@ test("waitFor finds API versions and scopes, and replaces the default", async ()
   };
   const { releases } = await plan({ manifests });
   expect(releases[1]!.timeoutMs).toBe(600_000);
-  expect(releases[1]!.stages[0]!.waits).toEqual([
+  expect(releases[1]!.waits).toEqual([
     { apiVersion: "apps/v1", kind: "Deployment", name: "b", namespace: "default" },
     { apiVersion: "example.com/v1", kind: "Fleet", name: "f", condition: "Up" },
   ]);
@@ -142,7 +241,7 @@ test("a chart sees its own CRDs and those of its dependencies", async () => {
     earlier: "true",
     other: "false",
   });
-  expect(release.generated).toEqual({});
+  expect(release.history.generated).toEqual({});
 });
 
 test("random values and times are set apart, and only a real change alters the fingerprint", async () => {
@@ -153,7 +252,7 @@ test("random values and times are set apart, and only a real change alters the f
   };
   const chart = await chartOf("random", [configMap("c", { data })]);
   const releaseAt = async (level: number) =>
-    (await plan({ charts: { a: { chart, values: { level } } } })).releases[0]!;
+    (await plan({ charts: { a: { chart, values: { level } } } })).releases[0]!.history;
   const [one, same, changed] = await Promise.all([1, 1, 2].map(releaseAt));
   expect(Object.keys(one!.generated).map((place) => JSON.parse(place).at(-1))).toEqual([
     "time",

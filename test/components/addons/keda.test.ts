@@ -1,17 +1,22 @@
-import { describe, expect, it } from "vitest";
-import { Keda, type KedaPlan } from "../../../components/addons/keda";
+import { beforeEach, describe, expect, it, vi } from "vitest";
+import { Keda } from "../../../components/addons/keda";
+import { Charts } from "../../../components/addons/charts";
+import { refuseKedaClashes } from "../../../stacks/keda-clashes";
+import { configMap } from "../../support/charts";
 import { kedaLike } from "../../support/keda-like";
 import { declare, mockCluster, objectsOf, profileWith } from "../../support/mocks";
 
-const plan: KedaPlan = {
-  output: { version: "2.19.0", namespace: "keda", managedBy: "scalebed" },
-  warnings: [],
-  manifests: { objects: kedaLike(), secret: false },
-};
+vi.mock("../../../lib/host/module-manifests", () => ({ moduleManifests: async () => objects }));
+
+let objects = kedaLike();
+beforeEach(() => void (objects = kedaLike()));
+const planKeda = (options = {}) =>
+  Keda.plan(profileWith(), { source: "module", namespace: "keda" }, options);
 const shortType = ({ type }: { type: string }) => type.split(":").at(-1);
 
 describe("Keda", () => {
   it("declares the APIService only after the workloads, and leaves its caBundle to the operator", async () => {
+    const plan = await planKeda();
     const declared = await declare(() => new Keda("keda", { cluster: mockCluster(), plan }));
     const order = declared.map(shortType);
     const steps = ["Namespace", "KedaCertificates", "Deployment", "APIService", "KedaReadiness"];
@@ -23,8 +28,44 @@ describe("Keda", () => {
     });
   });
 
+  it("creates the namespaces that it has objects in, and waits for those of the program", async () => {
+    objects.push(
+      ...["other", "shop"].map((namespace) => configMap("c", { metadata: { namespace } })),
+    );
+    const plan = await planKeda({ providedNamespaces: ["shop"] });
+    const kindsDeclared = async (finish: boolean) => {
+      const declared = await declare(() => {
+        const keda = new Keda("keda", { cluster: mockCluster(), plan });
+        if (finish) keda.finish([]);
+      });
+      expect(
+        objectsOf(declared, "Namespace")
+          .map((each) => each.metadata.name)
+          .sort(),
+      ).toEqual(["keda", "other"]);
+      return declared.map(shortType);
+    };
+    expect(await kindsDeclared(false)).not.toContain("ConfigMap");
+    expect(await kindsDeclared(true)).toEqual(
+      expect.arrayContaining(["ConfigMap", "KedaReadiness"]),
+    );
+  });
+
+  it("cannot share the external metrics API with a release", async () => {
+    const keda = await planKeda();
+    const adapter = { objects: objects.filter(({ kind }) => kind === "APIService") };
+    const charts = await Charts.plan(profileWith(), { manifests: { adapter } });
+    expect(() => refuseKedaClashes(keda, charts, [])).toThrow(
+      /^scalebed:manifests.adapter: Both this and the stack's KEDA define APIService v1beta1.external.metrics.k8s.io.*keda.mode: none/,
+    );
+    expect(() => refuseKedaClashes({ warnings: [] }, charts, [])).not.toThrow();
+  });
+
   it("declares nothing for a KEDA that is someone else's", async () => {
-    const found = { output: { ...plan.output!, managedBy: "helm" }, warnings: [] };
+    const found = {
+      output: { version: "2.19.0", namespace: "keda", managedBy: "helm" },
+      warnings: [],
+    };
     const declared = await declare(() => new Keda("keda", { cluster: mockCluster(), plan: found }));
     expect(declared.map(({ type }) => type).sort()).toEqual([
       "pulumi:providers:kubernetes",

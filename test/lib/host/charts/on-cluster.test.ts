@@ -217,6 +217,26 @@ describe("planning for a standing cluster", () => {
       (await plan({ charts: { a: { chart } } }, "nightly", false)).releases.flatMap(objectsOf),
     ).toHaveLength(4);
   });
+
+  test("a pull request may add free names to a shared namespace, and uses the cluster's CRD", async () => {
+    await cluster.client.create(crd("Gadget"));
+    await cluster.client.create(object("v1", "Namespace", "monitoring"));
+    await cluster.client.create(configMap("ca-2", { metadata: { namespace: "monitoring" } }));
+    const chart = await writeChart(
+      path.join(cluster.folder, "sharing"),
+      [configMap("ca-{{ .Values.n }}", { metadata: { namespace: "{{ .Values.in }}" } })],
+      { "crds/gadget.yaml": JSON.stringify(crd("Gadget")) },
+    );
+    const planned = (n: number, sharedNamespaces: string[], place = "monitoring") =>
+      plan({ charts: { a: { chart, sharedNamespaces, values: { n, in: place } } } }, "pr-1", true);
+    const { releases } = await planned(1, ["monitoring"]);
+    expect(releases.flatMap(objectsOf).map(({ metadata }) => metadata.name)).toEqual(["ca-1"]);
+    await expect(planned(1, [])).rejects.toThrow("set sharedNamespaces: [monitoring]");
+    await expect(planned(2, ["monitoring"])).rejects.toThrow(
+      "already has ConfigMap monitoring/ca-2",
+    );
+    await expect(planned(1, ["absent"], "absent")).rejects.toThrow("has no namespace absent");
+  });
 });
 
 describe("waiting", () => {
