@@ -123,7 +123,7 @@ describe("KEDA in a namespace of the user's choice, in a stack with an awkward n
   });
 
   it("watches a namespace that a tenant of the stack creates", async ({ skip }) => {
-    if (noMirror) skip(noMirror);
+    if (chartsMissing) skip(chartsMissing);
     await project.writeStack("watching", {
       cluster: { platform: "local" },
       keda: { source: "chart", values: { watchNamespace: "shop" } },
