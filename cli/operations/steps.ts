@@ -1,6 +1,7 @@
 // Pulumi's steps are about URNs. People want to know what happens to objects, which outlive their URNs.
 import type { OpMap, StepEventMetadata } from "@pulumi/pulumi/automation";
-import { valueAt } from "../../lib/model/json";
+import type { ListedObject } from "../../lib/kube/objects/prune";
+import { itemsOf, valueAt } from "../../lib/model/json";
 import { identityOf } from "../../lib/model/kinds";
 import type { KubeObject } from "../../lib/model/kube-object";
 import { isKept } from "../../lib/model/objects/consent";
@@ -26,6 +27,14 @@ const objectIn = (step: StepEventMetadata): KubeObject =>
   (step.new ?? step.old)?.inputs as KubeObject;
 const keyOf = (step: StepEventMetadata): string => `${step.provider} ${identityOf(objectIn(step))}`;
 
+/** The objects that an inventory has listed as never to be deleted. */
+function retainedBy({ type, old }: StepEventMetadata): string[] {
+  const listed = type.endsWith(":Inventory")
+    ? (itemsOf(valueAt(old?.inputs, "spec", "objects")) as ListedObject[])
+    : [];
+  return listed.flatMap((ref) => (ref.retained ? identityOf({ ...ref, metadata: ref }) : []));
+}
+
 function isRecreated({ old, new: now }: StepEventMetadata): boolean {
   const [before, after] = [old, now].map((state) =>
     valueAt(state?.inputs, ...annotationPath(Steering.incarnation)),
@@ -43,11 +52,13 @@ export function meanings(steps: readonly StepEventMetadata[]): (string | undefin
       steps.filter((step) => isObject(step) && step.op === op).map((step) => [keyOf(step), step]),
     );
   const [created, deleted] = [having("create"), having("delete")];
+  const retained = new Set(steps.flatMap(retainedBy));
+  const stays = (object: KubeObject): boolean => isKept(object) || retained.has(identityOf(object));
   return steps.map((step) => {
     const op = engineOp(step);
     if (!isObject(step)) return isBookkeeping(step.type) ? undefined : op;
     if (op === "delete")
-      return created.has(keyOf(step)) ? undefined : isKept(objectIn(step)) ? "keep" : op;
+      return created.has(keyOf(step)) ? undefined : stays(objectIn(step)) ? "keep" : op;
     const old = op === "create" ? deleted.get(keyOf(step))?.old : step.old;
     if (!old) return op;
     return isRecreated({ ...step, old }) ? "replace" : "update";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ObjectRef } from "../../lib/kube/client";
 import { prepare, type Preparation } from "../../lib/kube/objects/preparation";
-import { prune } from "../../lib/kube/objects/prune";
+import { prune, type ListedObject } from "../../lib/kube/objects/prune";
 import { groupKind } from "../../lib/model/kinds";
 import type { StackInstance } from "../../lib/model/marks";
 import { clientFor, isStillDeclared, noteDeclaration, type Declaration } from "./declarations";
@@ -9,8 +9,7 @@ import { report, type Lifecycle } from "./lifecycle";
 
 export interface InventorySpec extends Declaration {
   instance: StackInstance;
-  /** One that is `retained` is never deleted. */
-  objects: (ObjectRef & { retained?: boolean })[];
+  objects: ListedObject[];
   /** For this update alone. */
   preparations: Preparation[];
 }
@@ -37,8 +36,7 @@ export const lifecycle: Lifecycle<InventorySpec> = {
   },
 
   async delete(spec) {
-    const refs = spec.objects.filter(({ retained }) => !retained);
-    await prune(clientFor(spec), refs, {
+    await prune(clientFor(spec), spec.objects, {
       instance: spec.instance,
       isWanted: isStillDeclared,
       say: report,

@@ -270,6 +270,7 @@ describe("a stack's ordinary edits", () => {
 
     expect(refused.stderr).toMatch(/app(\/settings)?.* (belongs to|from) someone/);
     expect(stderr).toContain("Left Namespace app in place, because it now belongs to someone");
+    expect(stderr).toContain("Left CustomResourceDefinition widgets.test.example in place");
     expect(await Promise.all(theirs.map(live))).toEqual(theirs);
     expect((await live(claim(""))).metadata.deletionTimestamp).toBeUndefined();
     expect((await live(namespace("store"))).metadata.deletionTimestamp).toBeUndefined();

@@ -21,6 +21,9 @@ import { AT_ONCE, findLive } from "./live";
 import { deleteExactly, waitUntilGone, type Say } from "./removal";
 import { objectsOfCrd } from "./replacement";
 
+/** One that is `retained` is never deleted. */
+export type ListedObject = ObjectRef & { retained?: boolean };
+
 export interface Pruning {
   instance: StackInstance;
   /** Whether the stack still declares the object, or something in it. */
@@ -32,6 +35,10 @@ async function keptIn(client: KubeClient, namespace: KubeObject): Promise<KubeOb
   // A tenant is meant to leave nothing behind. Other namespaces are only there for their releases.
   if (namespace.metadata.labels?.[TENANT_LABEL]) return [];
   return (await contentsOf(client, namespace.metadata.name, Mark.format)).filter(isKept);
+}
+
+function whyRetained(live: KubeObject): string {
+  return isCrd(live) ? "others may use its kind" : "it is declared with retainOnDelete";
 }
 
 /** Completes "because ...". */
@@ -59,13 +66,13 @@ async function reasonToLeave(
 /** Deletes those of the objects that are the stack's to delete, and says what becomes of each. */
 export async function prune(
   client: KubeClient,
-  refs: readonly ObjectRef[],
+  refs: readonly ListedObject[],
   { instance, isWanted, say }: Pruning,
 ): Promise<void> {
-  const remove = async (ref: ObjectRef): Promise<KubeObject[]> => {
+  const remove = async (ref: ListedObject): Promise<KubeObject[]> => {
     const live = await findLive(client, ref);
     if (!live || (await isWanted(live))) return [];
-    const reason = await reasonToLeave(client, live, instance);
+    const reason = ref.retained ? whyRetained(live) : await reasonToLeave(client, live, instance);
     if (reason !== undefined) {
       say(`Left ${describeObject(live)} in place, because ${reason}.`);
       return [];
