@@ -7,7 +7,7 @@ import { describeObject, type Manifest } from "../../lib/model/kube-object";
 import { annotated } from "../../lib/model/manifest-edits";
 import { belongsTo, Mark, withMarks, type StackInstance } from "../../lib/model/marks";
 import { DELETING, isKept } from "../../lib/model/objects/consent";
-import { clientFor, type Declaration } from "./declarations";
+import { clientFor, isStillDeclared, type Declaration } from "./declarations";
 import { report, type Lifecycle } from "./lifecycle";
 
 /** Annotation on a hook: the resource that removes it. It changes hands when a release is renamed. */
@@ -61,7 +61,7 @@ export const lifecycle: Lifecycle<ReleaseHooksSpec, Outcome> = {
     for (const live of await ownObjects(client, left, spec.instance)) {
       const isOurs =
         belongsTo(live, spec.instance) && live.metadata.annotations?.[RUN_BY] === spec.name;
-      if (!isOurs || isKept(live)) continue;
+      if (!isOurs || isKept(live) || (await isStillDeclared(live))) continue;
       report(DELETING + describeObject(live));
       await deleteExactly(client, live);
     }
