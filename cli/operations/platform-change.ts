@@ -20,7 +20,7 @@ export async function checkPlatformChange(
   if (!old?.createsCluster || platform === cluster.platform) return;
   const change = `Changing cluster.platform to ${cluster.platform} destroys the stack's ${platform ?? ""} cluster, with everything in it.`;
   if (old.outlivesMachine) requireConsent([change], allowReplace);
-  else {
+  else if (!allowReplace) {
     const { KubeClient } = await import("../../lib/kube/client");
     const { dependentsOfCluster } = await import("../../lib/kube/teardown");
     const client = new KubeClient(await readFile(kubeconfig, "utf8"));
@@ -29,7 +29,7 @@ export async function checkPlatformChange(
       stack: stack.name,
     });
     if (dependents.length > 0)
-      requireConsent([`${change} These stacks use it: ${dependents.join(", ")}.`], allowReplace);
+      requireConsent([`${change} These stacks use it: ${dependents.join(", ")}.`]);
   }
   onProgress(`warning: ${change}`);
 }

@@ -5,13 +5,14 @@ import { isDeadLocalCluster } from "../../lib/host/local/dead-cluster";
 import { KubeClient } from "../../lib/kube/client";
 import { dependentsOfCluster } from "../../lib/kube/teardown";
 import type { ScalebedError } from "../../lib/model/errors";
-import { requireConsent } from "../../lib/model/objects/consent";
+import { ALLOW_REPLACE, isSwitchedOn, requireConsent } from "../../lib/model/objects/consent";
 import { recordFailure } from "../failure";
 import { report, updatingStack, type Lifecycle } from "./lifecycle";
 
 async function requireConsentToLose(kubeconfig: string, occasion: string): Promise<void> {
   const owner = updatingStack();
-  if (!owner || (await isDeadLocalCluster(owner.stack, kubeconfig))) return;
+  if (!owner || isSwitchedOn(ALLOW_REPLACE) || (await isDeadLocalCluster(owner.stack, kubeconfig)))
+    return;
   const dependents = await dependentsOfCluster(new KubeClient(kubeconfig), owner);
   if (dependents.length === 0) return;
   try {
