@@ -122,7 +122,8 @@ export class ReleaseResources {
       generated: pulumi.secret(history.generated),
       lookup: history.lookup && pulumi.secret(history.lookup),
       kubeconfig: cluster.kubeconfig,
-      owner: currentOwner(),
+      // An update that is refused must start no revision, and so run no hook.
+      owner: checksPassed(cluster).then(currentOwner),
       objects: objectsOf(this.release)
         .filter((object) => !isCrd(object))
         .map(refOf),
@@ -158,8 +159,7 @@ export class ReleaseResources {
     const spec = {
       kubeconfig: cluster.kubeconfig,
       cluster: cluster.profile.standingIdentity,
-      // A hook must not run in an update that is about to be refused.
-      instance: checksPassed(cluster).then(currentInstance),
+      instance: currentInstance(),
       name,
       goal: `the hooks of ${describeRelease(this.release)}`,
       timeoutMs,
