@@ -140,8 +140,11 @@ describe("a ScaledObject that KEDA does not accept", () => {
     expect((await project.scalebed(["up", "dev"], { status: 1 })).stderr).toMatch(reason);
     expect((await project.scalebed(["check", "dev"], { status: 3 })).stdout).toMatch(reason);
 
-    await declare({ type: "redis", metadata: { address: "127.0.0.1:1", listName: "jobs" } });
-    const refused = /warning.* ScaledObject app\/plain.*connection refused/;
+    await declare({ type: "redis", metadata: { listName: "jobs" } });
+    // KEDA quotes the address, so this also shows that what it says is masked.
+    const address = "scalebed:tenants.app.scaledObjects.plain.triggers[0].metadata.address";
+    await project.pulumi("dev", ["config", "set", "--secret", "--path", address, "127.0.0.1:1"]);
+    const refused = /warning.* ScaledObject app\/plain.*dial tcp \[secret\].*connection refused/;
 
     expect((await project.scalebed(["up", "dev"])).stderr).toMatch(refused);
     expect((await project.scalebed(["check", "dev"])).stdout).toMatch(refused);
