@@ -1,5 +1,7 @@
 import type { ToolRequest } from "../lib/host/tools";
 import { KEDA_PROGRAMS } from "../lib/model/keda/host-processes";
+import { crdFilesOf } from "../lib/model/kueue/frameworks";
+import { frameworksOf } from "../lib/model/kueue/settings";
 import { clustersOf } from "./clusters";
 import { platformOf } from "./platforms";
 import type { StackSpec } from "./schema";
@@ -7,20 +9,26 @@ import type { StackSpec } from "./schema";
 function kedaTools({ cluster, keda }: StackSpec): ToolRequest[] {
   if (keda.mode === "none" || keda.mode === "existing") return [];
   return [
-    ...(platformOf(cluster).addonsOnHost ? KEDA_PROGRAMS : []),
+    ...(platformOf(cluster).addonsOnHost ? KEDA_PROGRAMS : []).map((program) => ({
+      program,
+      version: keda.version,
+    })),
+    ...(keda.source === "module" ? [{ manifests: "keda" } as const] : []),
     ...(keda.source === "chart" ? (["helm"] as const) : []),
   ];
 }
 
 function kueueTools(spec: StackSpec): ToolRequest[] {
   if (!spec.kueue) return [];
-  return clustersOf(spec).flatMap((cluster) => {
+  const crds = crdFilesOf(frameworksOf(spec.kueue)).map(({ module }) => module);
+  const binaries = clustersOf(spec).flatMap((cluster) => {
     const platform = platformOf(cluster);
     return [...platform.tools(cluster), ...(platform.addonsOnHost ? (["kueue"] as const) : [])];
   });
+  return [...binaries, ...["kueue" as const, ...new Set(crds)].map((manifests) => ({ manifests }))];
 }
 
-/** The programs that a stack needs on this machine, besides Pulumi itself. */
+/** The binaries and manifests that a stack needs on this machine, besides Pulumi itself. */
 export function toolsFor(spec: StackSpec): ToolRequest[] {
   const hasCharts = [spec, ...Object.values(spec.tenants)].some(
     ({ charts = {} }) => Object.keys(charts).length > 0,

@@ -26,6 +26,8 @@ async function exportsFor(name: string | undefined, flags: Flags): Promise<Expor
 
 async function run(name: string | undefined, flags: Flags): Promise<void> {
   const { exportToGitHub, shellExports } = await import("../shell");
+  const { pathOfShell } = await import("../invocation");
+  process.env.PATH = pathOfShell(process.env);
   const found = await exportsFor(name, flags);
   const text = flags.github ? await exportToGitHub(found) : shellExports(found.variables);
   printResult(flags, found.variables, () => text);
@@ -33,7 +35,7 @@ async function run(name: string | undefined, flags: Flags): Promise<void> {
 
 export function define(command: Command): void {
   command
-    .description("Print shell exports for pulumi, kubectl and a stack's test suite")
+    .description("Print shell exports for pulumi, kubectl, helm, kind and a stack's test suite")
     .argument("[stack]", "without it, only the programs and the backend")
     .option("--tenant <name>", "use that tenant's kubeconfig and variables")
     .addOption(prOption())

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { HandedOver } from "../../lib/host/hand-over";
 import { jsonOption, withUpOptions, type UpFlags } from "../command";
+import { commandToType } from "../invocation";
 import type { Changes } from "../operations/up";
 import { printResult, table } from "../output";
 import { interruption } from "../signals";
@@ -25,7 +26,7 @@ function summary(result: Changes & HandedOver): string {
     ["tenants", Object.keys(tenants).join(", ")],
     ["expires", expiresAt ?? ""],
     ["kubeconfig", kubeconfig],
-    ["use it", `eval "$(scalebed env ${result.stack})"`],
+    ["use it", `eval "$(${commandToType()} env ${result.stack})"`],
   ];
   const lines = table(rows.filter(([, value]) => value).map((row) => ["", ...row]));
   return `${result.stack} is up (${counts(result)}).\n${lines}`;

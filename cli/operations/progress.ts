@@ -4,7 +4,7 @@ import type {
   OpMap,
   StepEventMetadata,
 } from "@pulumi/pulumi/automation";
-import { BUILT_PROVIDER_VERSION } from "../../lib/host/tools/catalogue";
+import { BUILT_PROVIDER_VERSION } from "../../lib/host/tools/builds";
 import { formatDuration } from "../../lib/model/duration";
 import { tidied } from "./failures";
 import { isBookkeeping, netChanges, type Step } from "./steps";

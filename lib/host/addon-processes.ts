@@ -71,14 +71,14 @@ async function startProcess(
   folder: string,
   process: HostProcess<Program>,
 ): Promise<void> {
-  const { program: name, args, env, account, ports } = process;
+  const { program: name, version, args, env, account, ports } = process;
   const daemons = new Daemons(folder);
   await writeFiles(client, folder, process);
   const file = path.join(folder, kubeconfigFileOf(name));
   await writePrivateFile(file, await accountKubeconfig(client, account));
   await daemons.start({
     name,
-    program: await ensureProgram(name),
+    program: await ensureProgram({ program: name, version }),
     args,
     ports,
     env: { ...LEAN_HEAP, ...env, KUBECONFIG: file },

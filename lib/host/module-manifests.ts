@@ -3,14 +3,14 @@ import type { Manifest } from "../model/kube-object";
 import { withoutDescriptions } from "../model/manifest-edits";
 import { readRecord, writeRecord } from "./files";
 import { ensureModuleFiles, ensureProgram } from "./tools";
-import type { MODULE_FILES } from "./tools/catalogue";
+import type { ManifestSet } from "./tools/manifests";
 
 /**
- * The objects of a kustomization that a pinned Go module ships. The module never changes, so they are
+ * The objects of a kustomization that a pinned release ships. The release never changes, so they are
  * rendered once and kept beside it.
  */
 export async function moduleManifests(
-  module: keyof typeof MODULE_FILES,
+  module: ManifestSet,
   kustomization: string,
 ): Promise<Manifest[]> {
   const folder = path.join(await ensureModuleFiles(module), kustomization);

@@ -2,6 +2,8 @@
 export interface HostProcess<Program extends string = string> {
   /** The program, which also names the process and its log. */
   program: Program;
+  /** Default: the pinned one. */
+  version?: string;
   args: string[];
   env: Record<string, string>;
   /** It runs with this account's rights. `KUBECONFIG` names a file with the account's token. */

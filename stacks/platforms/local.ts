@@ -32,6 +32,7 @@ export const local: Platform<z.output<typeof localSection>> = {
     { program: "kube-controller-manager", kubernetesVersion },
     { program: "kube-scheduler", kubernetesVersion },
     "kwok",
+    { manifests: "kwok" },
   ],
 
   async plan(name, args) {

@@ -2,6 +2,7 @@ import type { Fault } from "../../lib/model/errors";
 import {
   DEFAULT_KEDA_NAMESPACE,
   KEDA_MODULE_VERSION,
+  sourceFor,
   unsupportedPair,
 } from "../../lib/model/keda/versions";
 import { kedaFaults, NO_KEDA_YET, NO_OLM } from "../../lib/model/keda/settings";
@@ -16,7 +17,7 @@ export function kedaWithDefaults({ cluster, keda }: Sections): KedaSection {
   const { createsCluster, keda: defaults } = platformOf(cluster);
   const mode = keda.mode ?? (createsCluster ? "install" : "existing");
   if (!createsCluster || mode === "none") return { ...keda, mode };
-  const source = keda.source ?? defaults.source;
+  const source = keda.source ?? (defaults.source && sourceFor(keda.version, defaults.source));
   return {
     ...keda,
     mode,

@@ -11,7 +11,9 @@ export const kedaSection = section({
     .describe("Default: keda-system, or openshift-keda for the operator."),
   source: oneOf(["chart", "module", "operator"])
     .optional()
-    .describe("Default: module on local, operator on OpenShift, and chart elsewhere."),
+    .describe(
+      "Default: module on local unless version names another, operator on OpenShift, and chart elsewhere.",
+    ),
   values: freeForm.optional().describe("Helm values, merged over ours. For source: chart."),
   digest: sha256
     .optional()

@@ -14,7 +14,15 @@ async function prepareKindRig(): Promise<void> {
 export async function setup(): Promise<void> {
   await ensurePrograms(["etcd", "kube-apiserver", "kubectl", "helm", "kind"]);
   await Promise.all([
-    ensurePrograms(["pulumi", RECENT_ETCD, "kwok", "keda-operator", "kueue", "flagger"]),
+    ensurePrograms([
+      "pulumi",
+      "pulumi-resource-kubernetes",
+      RECENT_ETCD,
+      "kwok",
+      "keda-operator",
+      "kueue",
+      "flagger",
+    ]),
     prepareKindRig(),
   ]);
   for (const module of ["keda", "kwok", "kueue", "flagger"] as const)

@@ -92,7 +92,9 @@ export class KedaRelease {
       ...base.resources,
       ...(host ? [] : podPrerequisites(target, objects, [...namespaces, ...after])),
     ]);
-    const processes = host?.start(base, (ends) => kedaProcesses(objects, namespace, ends));
+    const processes = host?.start(base, (ends) =>
+      kedaProcesses(objects, namespace, ends, this.install.running),
+    );
     const entries = resources.declareObjects(`${name}-entries`, routed.filter(calls), [
       ...workloads.resources,
       ...(processes ? [processes] : []),

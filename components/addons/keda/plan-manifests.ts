@@ -1,6 +1,5 @@
 import { planReleases } from "../../../lib/host/charts/plan";
 import { moduleManifests } from "../../../lib/host/module-manifests";
-import { ensurePrograms } from "../../../lib/host/tools";
 import type { Releases } from "../../../lib/model/charts/args";
 import { namespacesOf } from "../../../lib/model/charts/namespaces";
 import { objectsOf, type PlannedRelease } from "../../../lib/model/charts/plan";
@@ -8,7 +7,6 @@ import type { ClusterProfile } from "../../../lib/model/cluster-profile";
 import { InputError } from "../../../lib/model/errors";
 import { mergeValues } from "../../../lib/model/json-merge";
 import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../../lib/model/keda/versions";
-import { KEDA_PROGRAMS } from "../../../lib/model/keda/host-processes";
 import { chartValues, moduleRelease } from "../../../lib/model/keda/manifests";
 import type { KedaArgs } from "../../../lib/model/keda/settings";
 import { isCrd } from "../../../lib/model/kinds";
@@ -25,6 +23,8 @@ export interface ManifestInstall {
   /** The release has objects in namespaces that the program creates elsewhere. */
   needsProvidedNamespaces: boolean;
   warnings: string[];
+  /** The version of the binaries that run on this machine, where pods do not execute. */
+  running?: string;
 }
 
 type Settings = KedaArgs & { version: string; namespace: string };
@@ -76,7 +76,6 @@ export async function planManifests(
       remedy: "They are left from another KEDA. Have their owner remove them, and try again.",
     },
   }).catch(inKedaSection);
-  if (!profile.capabilities.podsExecute) await ensurePrograms(KEDA_PROGRAMS);
   const [release] = plan.releases as [PlannedRelease];
   const used = namespacesOf(objectsOf(release));
   const needsProvidedNamespaces = used.some((name) => providedNamespaces.includes(name));

@@ -1,9 +1,10 @@
+import { ensureKeda } from "../../../lib/host/tools/keda";
 import { isStanding, type ClusterProfile } from "../../../lib/model/cluster-profile";
 import { faultsUnder, InputError, refuseFaults } from "../../../lib/model/errors";
 import {
   DEFAULT_KEDA_NAMESPACE,
   defaultKedaVersion,
-  KEDA_MODULE_VERSION,
+  sourceFor,
   unsupportedPair,
   type KedaSource,
 } from "../../../lib/model/keda/versions";
@@ -42,7 +43,7 @@ async function planInstall(
   args: KedaArgs,
   options: KedaPlanOptions,
 ): Promise<KedaPlan> {
-  const source = args.source ?? defaultSource(profile);
+  const source = args.source ?? sourceFor(args.version, defaultSource(profile));
   refuseFaults(faultsUnder(["scalebed:keda"], kedaFaults({ ...args, source })));
   if (source === "operator") {
     const operator = await OperatorKeda.plan(profile, args);
@@ -55,19 +56,19 @@ async function planInstall(
 
   const version = args.version ?? defaultKedaVersion(source, profile.kubernetesVersion);
   const namespace = args.namespace ?? DEFAULT_KEDA_NAMESPACE;
-  const running = profile.capabilities.podsExecute ? version : KEDA_MODULE_VERSION;
   const manifests = await planManifests(profile, { ...args, source, version, namespace }, options);
+  const running = profile.capabilities.podsExecute ? version : await ensureKeda(version);
   const warnings = [
     ...manifests.warnings,
     // Where the stack file has both versions, checking it has said so already.
     isStanding(profile) && unsupportedPair(running, profile.kubernetesVersion),
     running !== version &&
-      `This cluster gets the objects of KEDA ${version}, but runs the programs of ${running}: the only ones that Scalebed builds.`,
+      `This cluster gets the objects of KEDA ${version}, but runs the binaries of ${running}: the only ones that Scalebed can build when it cannot use KEDA's images.`,
   ];
   return {
     output: { version: running, namespace, managedBy: "scalebed" },
     warnings: warnings.filter((warning) => typeof warning === "string"),
-    manifests,
+    manifests: { ...manifests, running },
   };
 }
 

@@ -10,7 +10,7 @@ const CHART_LAYERS = [
   "application/tar+gzip",
 ];
 
-function jsonIn(body: Buffer): unknown {
+export function jsonIn(body: Buffer): unknown {
   try {
     return JSON.parse(body.toString());
   } catch {
@@ -42,20 +42,27 @@ async function authorize(reference: URL, challenge: string): Promise<string | un
   throw new ScalebedError(`${printable(realm)} gave no token for ${printable(reference)}.`);
 }
 
+/** Runs a request with the repository's authorization, which it gets when the registry asks for one. */
+export type Authorized = <T>(request: (authorization?: string) => Promise<T>) => Promise<T>;
+
+export function authorizedFor(reference: URL): Authorized {
+  let authorization: string | undefined;
+  return (request) =>
+    request(authorization).catch(async (error: unknown) => {
+      if (!(error instanceof DownloadError) || error.status !== 401) throw error;
+      authorization = await authorize(reference, error.challenge ?? "");
+      return request(authorization);
+    });
+}
+
 /** A chart's archive from an OCI registry. As for Docker, one on loopback speaks plain HTTP. */
 export async function pullChart(reference: URL, version: string): Promise<Buffer> {
   const host = reference.host === "docker.io" ? "registry-1.docker.io" : reference.host;
   const scheme = isLoopback(reference) ? "http" : "https";
   const base = `${scheme}://${host}/v2${reference.pathname.replace(/\/$/, "")}`;
-  let authorization: string | undefined;
-  const get = async (path: string, accept?: string): Promise<Buffer> => {
-    const url = new URL(`${base}/${path}`);
-    return download(url, { authorization, accept }).catch(async (error: unknown) => {
-      if (!(error instanceof DownloadError) || error.status !== 401) throw error;
-      authorization = await authorize(reference, error.challenge ?? "");
-      return download(url, { authorization, accept });
-    });
-  };
+  const authorized = authorizedFor(reference);
+  const get = (path: string, accept?: string): Promise<Buffer> =>
+    authorized((authorization) => download(new URL(`${base}/${path}`), { authorization, accept }));
 
   // A tag cannot hold a `+`.
   const tags = spellingsOf(version.replaceAll("+", "_"));

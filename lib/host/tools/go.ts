@@ -2,8 +2,7 @@ import { chmod, copyFile, mkdir, readdir, rename } from "node:fs/promises";
 import path from "node:path";
 import { removeTree } from "../files";
 import { run } from "../run";
-import type { GoBuild, GoFiles } from "./catalogue";
-import { withProgress } from "./progress";
+import type { GoBuild, GoFiles } from "./sources";
 import { goModuleFolder } from "./store";
 
 const GO_ENV = {
@@ -18,13 +17,50 @@ const GO_ENV = {
   GOGC: "400",
 };
 
-/** Large packages that a test cluster hardly runs. They compile much faster unoptimised. */
+/** Large packages in which a test cluster spends no time. They compile much faster unoptimised. */
 const COLD_PACKAGES = [
+  // The clouds, for Pulumi's backends and KEDA's scalers.
+  "cloud.google.com",
   "github.com/aws",
   "github.com/Azure",
-  "cloud.google.com",
+  "github.com/AzureAD",
+  "github.com/cncf/xds",
+  "github.com/envoyproxy",
+  "github.com/pulumi/pulumi-cloud-sdk",
   "google.golang.org/api",
-  "github.com/pulumi/pulumi-kubernetes/sdk",
+  "google.golang.org/grpc/internal/xds",
+  // KEDA's other scalers.
+  "github.com/andybalholm",
+  "github.com/apache",
+  "github.com/arangodb",
+  "github.com/DataDog",
+  "github.com/elastic",
+  "github.com/goccy",
+  "github.com/gocql",
+  "github.com/google/go-github",
+  "github.com/IBM",
+  "github.com/influxdata",
+  "github.com/jackc",
+  "github.com/microsoft",
+  "github.com/newrelic",
+  "github.com/redis",
+  "github.com/segmentio/kafka-go",
+  "github.com/solarwinds",
+  "github.com/valyala",
+  "go.mongodb.org",
+  "go.temporal.io",
+  // Pulumi's other commands.
+  "github.com/go-git",
+  "github.com/pb33f",
+  "github.com/ProtonMail",
+  "github.com/pulumi/pulumi/pkg/v3/codegen",
+  "go.opentelemetry.io/collector",
+  "golang.org/x/tools",
+  // Generated wrappers, which only pass calls on.
+  "k8s.io/client-go/applyconfigurations",
+  "k8s.io/client-go/informers",
+  "k8s.io/client-go/kubernetes",
+  "k8s.io/client-go/listers",
 ];
 
 const COMPILER_FLAGS = [
@@ -42,30 +78,10 @@ export async function downloadSources(go: string, build: GoBuild): Promise<void>
   await goIn(go, build.module, ["list", "-deps", ...Object.values(build.programs)]);
 }
 
-export async function buildPrograms(go: string, build: GoBuild, bin: string): Promise<void> {
-  const stamps = Object.entries(build.stamps ?? {}).map(([name, value]) => `-X ${name}=${value}`);
-  const output = path.join(bin, build.module + ".out");
-  const flags = [...COMPILER_FLAGS, `-ldflags=${["-s -w", ...stamps].join(" ")}`];
-  await mkdir(output, { recursive: true });
-  await withProgress(`Building ${build.module} from its Go module`, build.estimateSeconds, () =>
-    goIn(go, build.module, ["build", ...flags, "-o", output, ...Object.values(build.programs)]),
-  );
-  for (const [program, from] of Object.entries(build.programs)) {
-    // Go names a program after its package, and the root package after the module.
-    const built = from === "." ? build.module : path.posix.basename(from.replace(/\/v\d+$/, ""));
-    await rename(path.join(output, built), path.join(bin, program));
-  }
-  await removeTree(output);
-  for (const script of build.scripts ?? []) {
-    await copyFile(path.join(goModuleFolder(build.module), script), path.join(bin, script));
-    await chmod(path.join(bin, script), 0o755);
-  }
-}
-
 /** Copies a folder out of a dependency, which Go has checked against `go.sum`. */
 export async function copyModuleFiles(
   go: string,
-  { module, from, folder }: GoFiles,
+  { module, from, folder }: Pick<GoFiles, "module" | "from" | "folder">,
   target: string,
 ): Promise<void> {
   const answer = await goIn(go, module, ["mod", "download", "-json", from]);
@@ -77,5 +93,48 @@ export async function copyModuleFiles(
     await mkdir(path.dirname(copy), { recursive: true });
     await copyFile(path.join(entry.parentPath, entry.name), copy);
     await chmod(copy, 0o644);
+  }
+}
+
+/** The flags that build with a patched copy of a dependency. Go allows no overlay in its own copies. */
+async function patchFlags(
+  go: string,
+  { module, patch }: GoBuild,
+  scratch: string,
+): Promise<string[]> {
+  if (!patch) return [];
+  const copy = path.join(scratch, "patched");
+  await copyModuleFiles(go, { module, from: patch.dependency, folder: "." }, copy);
+  await copyFile(path.join(goModuleFolder(module), patch.file), path.join(copy, patch.replaces));
+  for (const file of ["go.mod", "go.sum"]) {
+    await copyFile(path.join(goModuleFolder(module), file), path.join(scratch, file));
+    await chmod(path.join(scratch, file), 0o644);
+  }
+  const modfile = path.join(scratch, "go.mod");
+  await goIn(go, module, ["mod", "edit", `-replace=${patch.dependency}=${copy}`, modfile]);
+  return [`-modfile=${modfile}`];
+}
+
+export async function buildPrograms(go: string, build: GoBuild, bin: string): Promise<void> {
+  const stamps = Object.entries(build.stamps ?? {}).map(([name, value]) => `-X ${name}=${value}`);
+  const scratch = path.join(bin, ".build");
+  await mkdir(scratch, { recursive: true });
+  await goIn(go, build.module, [
+    "build",
+    ...(await patchFlags(go, build, scratch)),
+    ...COMPILER_FLAGS,
+    `-ldflags=${["-s -w", ...stamps].join(" ")}`,
+    `-o=${scratch}`,
+    ...Object.values(build.programs),
+  ]);
+  for (const [program, from] of Object.entries(build.programs)) {
+    // Go names a program after its package, and the root package after the module.
+    const built = from === "." ? build.module : path.posix.basename(from.replace(/\/v\d+$/, ""));
+    await rename(path.join(scratch, built), path.join(bin, program));
+  }
+  await removeTree(scratch);
+  for (const script of build.scripts ?? []) {
+    await copyFile(path.join(goModuleFolder(build.module), script), path.join(bin, script));
+    await chmod(path.join(bin, script), 0o755);
   }
 }

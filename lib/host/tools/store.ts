@@ -6,7 +6,7 @@ import { removeTree } from "../files";
 import { cacheFolder, packageRoot } from "../folders";
 import { withLock } from "../lock";
 import { say } from "../say";
-import type { Source } from "./catalogue";
+import type { Source } from "./sources";
 
 export function goModuleFolder(module: string): string {
   return path.join(packageRoot(), "tools", "go", module);
@@ -24,15 +24,19 @@ function fingerprint(modules: readonly string[], recipe: unknown): string {
 
 function folderName(source: Source): string {
   switch (source.type) {
+    case "download":
+    case "image":
+      return `${source.name}-${source.version}-${source.platform}`;
+    case "repository":
     case "conda":
-      return `${source.package}-${source.version}`;
+      return `${source.name}-${source.version}`;
     case "go": {
       const modules = source.builds.map(({ module }) => module);
       const recipe = source.builds.map(({ programs, stamps }) => [programs, stamps]);
       return `${source.name}-${fingerprint(modules, recipe)}`;
     }
     case "go-files":
-      return `${source.module}-files-${fingerprint([source.module], source)}`;
+      return `${source.name}-${fingerprint([source.module], source)}`;
   }
 }
 
@@ -47,6 +51,9 @@ export function isInstalled(source: Source): boolean {
   return existsSync(marker(source));
 }
 
+/** By folder. Several tools may come from one source. */
+const underWay = new Map<string, Promise<void>>();
+
 /**
  * Fills the source's folder once, under a lock. The marker is written last, so what an interrupted
  * run left is never used, and the next run starts it over.
@@ -60,11 +67,18 @@ export async function installOnce(
   const install = async (): Promise<void> => {
     if (isInstalled(source)) return;
     await removeTree(folder);
-    await fill(folder);
+    await fill(folder).catch(async (error: unknown) => {
+      await removeTree(folder);
+      throw error;
+    });
     await writeFile(marker(source), "");
   };
-  await withLock(folder, install, () => {
-    say(`Waiting for another run to finish installing ${path.basename(folder)}`);
-  });
+  const turn =
+    underWay.get(folder) ??
+    withLock(folder, install, () => {
+      say(`Waiting for another run to finish installing ${path.basename(folder)}`);
+    }).finally(() => underWay.delete(folder));
+  underWay.set(folder, turn);
+  await turn;
   return folder;
 }

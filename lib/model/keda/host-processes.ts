@@ -2,6 +2,7 @@ import { flags } from "../flags";
 import { kubeconfigFileOf, type HostEndpoints, type HostProcess } from "../host-process";
 import type { Manifest } from "../kube-object";
 import { deploymentOf, type KedaPart } from "./manifests";
+import { KEDA_MODULE_VERSION } from "./versions";
 
 export const KEDA_PARTS = ["operator", "adapter", "webhooks"] as const satisfies KedaPart[];
 
@@ -42,6 +43,7 @@ export function kedaProcesses(
   objects: readonly Manifest[],
   namespace: string,
   endpoints: HostEndpoints<KedaPart>,
+  version = KEDA_MODULE_VERSION,
 ): HostProcess<`keda-${KedaPart}`>[] {
   return KEDA_PARTS.flatMap((part) => {
     const pod = deploymentOf(objects, part)?.spec.template.spec;
@@ -52,6 +54,7 @@ export function kedaProcesses(
     );
     return {
       program: `keda-${part}` as const,
+      ...(version !== KEDA_MODULE_VERSION && { version }),
       args: [...args.filter((arg) => PORTABLE_FLAG.test(arg)), ...argumentsOf(part, endpoints)],
       env: {
         WATCH_NAMESPACE: "",

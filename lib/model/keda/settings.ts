@@ -16,7 +16,7 @@ export interface KedaArgs {
   version?: string;
   /** Default `"keda-system"`, or `"openshift-keda"` for the operator. */
   namespace?: string;
-  /** Default: `module` where pods do not execute, `operator` on OpenShift, and `chart` elsewhere. */
+  /** Default: `module` where pods do not execute and `version` is its own, `operator` on OpenShift, and `chart` elsewhere. */
   source?: KedaSource;
   /** Helm values, merged over ours, such as `{ logging: { operator: { level: "debug" } } }`. */
   values?: Record<string, unknown>;

@@ -5,7 +5,7 @@ export type KedaSource = "chart" | "module" | "operator";
 
 export const DEFAULT_KEDA_NAMESPACE = "keda-system";
 
-/** The version in `tools/go/keda`: the only one that `source: module` and host processes have. */
+/** The version in `tools/go/shared`: the only one that `source: module` has, and that can be built. */
 export const KEDA_MODULE_VERSION = "2.19.0";
 
 /** The sha256 of each chart archive. The project publishes no signatures. */
@@ -51,4 +51,10 @@ export function unsupportedPair(keda: string, kubernetes: string): string | unde
 export function defaultKedaVersion(source: KedaSource, kubernetes: string): string {
   const tooOld = source === "chart" && minorOf(kubernetes) > 34;
   return tooOld ? "2.20.2" : KEDA_MODULE_VERSION;
+}
+
+/** The source to use when none is named. Only the chart has a version other than the module's. */
+export function sourceFor(version: string | undefined, usual: KedaSource): KedaSource {
+  const isOther = version !== undefined && version !== KEDA_MODULE_VERSION;
+  return usual === "module" && isOther ? "chart" : usual;
 }
