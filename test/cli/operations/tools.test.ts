@@ -4,10 +4,10 @@ import { Project } from "../../support/project";
 let project: Project;
 
 beforeAll(async () => {
-  // Listing fetches nothing. If it did, it would find a closed port.
+  // Listing fetches nothing. If it did, it would look in a folder.
   project = await Project.create({
     SCALEBED_TOOL_SOURCE: "auto",
-    SCALEBED_TOOL_MIRROR: "http://127.0.0.1:1",
+    SCALEBED_TOOL_MIRROR: "stacks",
   });
   await project.writeStack("dev", {
     cluster: { platform: "local", kubernetesVersion: "1.35" },

@@ -31,7 +31,6 @@ import { Site } from "../../../rig/makers/site";
 import { printing, useEmptyCache } from "../../../support/tool-cache";
 
 const SYSTEM = "tar gzip sh dirname uname sed ln rm mkdir readlink sleep".split(" ");
-const CLOSED_PORT = "http://127.0.0.1:1";
 const [isLinux, cpu] = [process.platform === "linux", hostPlatform().split("-")[1]];
 const realPins = PINS.digests;
 
@@ -264,7 +263,7 @@ it("checks manifests by the content of their folder", async () => {
 
 describe("the fallback", () => {
   it.each([
-    ["no network", () => vi.stubEnv("SCALEBED_TOOL_MIRROR", CLOSED_PORT), "ECONNREFUSED"],
+    ["no network", () => makers.close(), "ECONNREFUSED"],
     ["a missing file", () => rmSync(site.fileOf(urlOf("helm"))), "answered 404"],
   ])("follows %s, says why, and is kept", async (_, cause, reason) => {
     withConda();
@@ -436,7 +435,8 @@ describe("in a copy of the package", () => {
 
     it("falls back to conda-forge with no network", async () => {
       withConda();
-      const { stdout, stderr } = await launch({ SCALEBED_TOOL_MIRROR: CLOSED_PORT });
+      makers.close();
+      const { stdout, stderr } = await launch();
       expect(stdout).toBe("packaged");
       expect(stderr).toMatch(/ECONNREFUSED.*\nInstalling Node \S+ from conda-forge/);
     });
