@@ -21,7 +21,7 @@ export const BUILDS = {
   pulumi: built(
     "pulumi",
     VERSIONS.pulumi,
-    330,
+    300,
     {
       module: "shared",
       programs: { pulumi: "github.com/pulumi/pulumi/pkg/v3/cmd/pulumi" },
@@ -38,7 +38,7 @@ export const BUILDS = {
     },
   ),
 
-  provider: built("pulumi-resource-kubernetes", BUILT_PROVIDER_VERSION, 150, {
+  provider: built("pulumi-resource-kubernetes", BUILT_PROVIDER_VERSION, 180, {
     module: "pulumi-kubernetes",
     programs: { "pulumi-resource-kubernetes": "." },
     stamps: {
@@ -51,17 +51,17 @@ export const BUILDS = {
     },
   }),
 
-  etcd: built("etcd", VERSIONS.etcd, 30, {
+  etcd: built("etcd", VERSIONS.etcd, 25, {
     module: "shared",
     programs: { etcd: "go.etcd.io/etcd/server/v3" },
   }),
 
-  kwok: built("kwok", VERSIONS.kwok, 40, {
+  kwok: built("kwok", VERSIONS.kwok, 15, {
     module: "shared",
     programs: { kwok: "sigs.k8s.io/kwok/cmd/kwok" },
   }),
 
-  keda: built("keda", KEDA_MODULE_VERSION, 220, {
+  keda: built("keda", KEDA_MODULE_VERSION, 190, {
     module: "shared",
     programs: {
       "keda-operator": `${KEDA_MODULE}/cmd/operator`,

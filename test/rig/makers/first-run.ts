@@ -1,6 +1,6 @@
 // A user's first run, with the real binaries on a loopback server.
-import { existsSync } from "node:fs";
-import { mkdir, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
+import { existsSync, globSync } from "node:fs";
+import { copyFile, mkdir, readFile, realpath, rm, symlink, writeFile } from "node:fs/promises";
 import path from "node:path";
 import which from "which";
 import { isInCache } from "../../../lib/host/folders";
@@ -13,7 +13,7 @@ import { moduleRelease } from "../../../lib/model/keda/manifests";
 import { DEFAULT_KEDA_NAMESPACE } from "../../../lib/model/keda/versions";
 import type { Adopter } from "../../support/adopter";
 import { profileWith } from "../../support/mocks";
-import { publishBinaries, publishKeda, publishManifests } from "./releases";
+import { publishBinaries, publishManifests } from "./releases";
 import { serveMakers, type Makers } from "./server";
 import { Site, type Members } from "./site";
 
@@ -65,9 +65,9 @@ export async function serveRealBinaries(folder: string): Promise<{ site: Site; m
  * site's folder. Returns the chart's digest.
  */
 export async function publishOtherKeda(site: Site, version: string): Promise<string> {
-  const files: Members = {};
-  for (const name of KEDA_PROGRAMS) files[name] = await ensureProgram(name);
-  await publishKeda(site, version, hostPlatform().split("-")[1], (name) => files[name]);
+  for (const tag of globSync(path.join(site.folder, "v2/kedacore/*/manifests/2.19.0"))) {
+    await copyFile(tag, path.join(path.dirname(tag), version));
+  }
   const settings = { version, namespace: DEFAULT_KEDA_NAMESPACE };
   const objects = moduleRelease(await moduleManifests("keda", "default"), settings, profileWith());
   const listed = await site.archive(`keda-${version}.tgz`, {
