@@ -22,7 +22,7 @@ export interface SweepScope {
 /** Marks of a later format may mean something that we do not know. */
 function untrackedOwner(object: KubeObject, { project, tracked }: SweepScope): Owner | undefined {
   const owner = ownerOf(object);
-  const isReadable = object.metadata.labels?.[Mark.format] === MARKS_FORMAT;
+  const isReadable = Number(object.metadata.labels?.[Mark.format]) <= Number(MARKS_FORMAT);
   return isReadable && owner?.project === project && !tracked.has(owner.stack) ? owner : undefined;
 }
 

@@ -90,8 +90,10 @@ test("of objects with no namespace, only a vanished pull request's are orphans",
   await client.create(namespace("b-unmarked", PAST));
   await own("s-pr-4", namespace("b-garbled", "1"));
   const [later] = await own("s-pr-5", namespace("b-later-format", PAST));
-  await client.patch(refOf(later), { metadata: { labels: { [Mark.format]: "2" } } });
+  await client.patch(refOf(later), { metadata: { labels: { [Mark.format]: "3" } } });
   expect(names(await find())).toEqual(["ClusterRole b-orphan"]);
+  await client.patch(refOf(later), { metadata: { labels: { [Mark.format]: "1" } } });
+  expect(names(await find())).toContain("Namespace b-later-format");
 });
 
 test("an expired namespace stays while a live stack stands on its own", async () => {

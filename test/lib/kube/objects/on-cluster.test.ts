@@ -18,8 +18,11 @@ afterAll(() => cluster?.stop());
 const instance = { project: "p", stack: "s", origin: "here" };
 
 function ours(object: any, origin = instance.origin, more = {}): any {
-  const annotations = { ...object.metadata.annotations, [Mark.origin]: origin, ...more };
-  return withMarks({ ...object, metadata: { ...object.metadata, annotations } }, instance);
+  const annotations = { ...object.metadata.annotations, ...more };
+  return withMarks(
+    { ...object, metadata: { ...object.metadata, annotations } },
+    { ...instance, origin },
+  );
 }
 
 const configMap = (name: string, metadata = {}) => ({
