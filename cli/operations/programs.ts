@@ -52,7 +52,10 @@ export async function installPrograms(
 export async function knownPrograms(project: Project): Promise<Programs> {
   const known = await readRecord<Programs>(recordFile(project));
   const usable =
-    known && [known.pulumi, known.kubectl, known.provider ?? known.pulumi].every(existsSync);
+    known &&
+    [known.pulumi, known.kubectl, known.provider ?? known.pulumi].every(existsSync) &&
+    // One from an earlier SCALEBED_CACHE is neither ours to start by its path, nor found by its name.
+    (isInCache(known.pulumi) || which.sync("pulumi", { nothrow: true }) !== null);
   return usable ? known : installPrograms(project);
 }
 

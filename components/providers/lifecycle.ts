@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import type * as pulumi from "@pulumi/pulumi";
 import { wasDestroyed } from "../../lib/host/destroyed-clusters";
 import { ScalebedError } from "../../lib/model/errors";
-import { valueAt } from "../../lib/model/json";
+import { isRecord, valueAt } from "../../lib/model/json";
 import type { Owner } from "../../lib/model/marks";
 
 /** The layout of our resources' properties in Pulumi state. */
@@ -118,7 +118,9 @@ export function dynamicProvider<Spec extends object, Result>(
         const changed = !(lifecycle.isSame ?? isDeepStrictEqual)(old.spec, spec);
         const replace = (lifecycle.replaceOn ?? []).some(differs);
         if (changed) await lifecycle.admit?.(spec, old.spec, old.result);
-        if (lifecycle.isSuperseded?.(old.spec, spec)) return { changes: true, replaces: ["spec"] };
+        // The engine asks with an unknown spec whether replacing a dependency would replace this too.
+        if (isRecord(spec) && lifecycle.isSuperseded?.(old.spec, spec))
+          return { changes: true, replaces: ["spec"] };
         const inspection = replace ? undefined : lifecycle.inspect?.(old.spec, old.result);
         // The change may be the very cure, such as new credentials in place of expired ones.
         const problem = await (changed ? inspection?.catch(() => undefined) : inspection);
