@@ -89,7 +89,7 @@ test("after env, plain pulumi brings the stack up and kubectl reaches it, with g
   expect(hoursUntil(expiresAt)).toBe(3);
 });
 
-test("of two ups one wins and changes nothing, with one run of the user's own pulumi", async () => {
+test("of two ups one wins and changes nothing, with one update by the user's own pulumi", async () => {
   const calls = path.join(project.root, "scratch", "calls");
   const bin = path.dirname(await ensureProgram("pulumi"));
   const script = `#!/bin/sh\necho "$1" >>'${calls}'\nPATH='${bin}':$PATH exec pulumi "$@"\n`;
@@ -108,7 +108,8 @@ test("of two ups one wins and changes nothing, with one run of the user's own pu
     status: 1,
     stderr: expect.stringContaining('is busy: "scalebed up"'),
   });
-  expect((await readFile(calls, "utf8")).replaceAll("version\n", "")).toBe("up\n");
+  // Plain Pulumi made this stack, so its state's format has to be read, once.
+  expect((await readFile(calls, "utf8")).replaceAll("version\n", "")).toBe("stack\nup\n");
 });
 
 test("--preview shows what --set would change, and changes nothing", async () => {
