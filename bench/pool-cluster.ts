@@ -1,7 +1,7 @@
-import { startPools } from "../lib/host/emulator";
+import { startPools } from "../components/pools/host/daemon";
 import { refOf } from "../lib/kube/client";
 import { waitUntil } from "../lib/kube/wait";
-import { POOL_LABEL, resolvePools, type PoolArgs } from "../lib/model/pools";
+import { POOL_LABEL, resolvePools, type PoolArgs } from "../components/pools/model/pools";
 import { startTestCluster, type TestCluster } from "../test/support/control-plane";
 import { podSpec, workload } from "../test/support/workloads";
 import { seconds } from "./harness";

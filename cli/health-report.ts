@@ -1,5 +1,5 @@
 // The report of `check`, for a terminal and for a pull request's comment.
-import type { HealthReport, HealthStatus } from "../lib/model/health";
+import type { HealthReport, HealthStatus } from "../components/core/model/health";
 import { table } from "./output";
 
 type Count = HealthReport["gpus"][number];

@@ -4,7 +4,7 @@ import { waitUntil } from "../lib/kube/wait";
 import type { KubeObject } from "../lib/model/kube-object";
 import { NAMESPACE } from "../lib/model/namespace";
 import { NODE } from "../lib/model/node";
-import { POOL_LABEL, type PoolSummary } from "../lib/model/pools";
+import { POOL_LABEL, type PoolSummary } from "../components/pools/model/pools";
 import { DEPLOYMENT } from "../lib/model/workloads";
 import { serveQueue } from "./queue";
 import { APP, gpuWorkload } from "./workload";

@@ -3,7 +3,7 @@ import { constants } from "node:os";
 import path from "node:path";
 import type { SessionOptions } from "../cli/operations/session";
 import { packageRoot } from "../lib/host/folders";
-import { ENDED_HOLD } from "../lib/host/holders";
+import { ENDED_HOLD } from "../components/core/host/holders";
 import { say } from "../lib/host/say";
 
 export interface StackSetupOptions extends Pick<

@@ -7,7 +7,7 @@ import { milliseconds } from "../lib/model/duration";
 import { InputError, messageOf, ScalebedError } from "../lib/model/errors";
 import { valueAt } from "../lib/model/json";
 import { conditionOf, type ConditionedObject, type KubeObject } from "../lib/model/kube-object";
-import { POOL_LABEL } from "../lib/model/pools";
+import { POOL_LABEL } from "../components/pools/model/pools";
 
 export interface WaitOptions {
   /** Such as `"30s"`. Default `"2m"`. Keep it below the test's own time-out, or the reason is lost. */

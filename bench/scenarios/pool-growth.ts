@@ -1,5 +1,5 @@
 import { Daemons } from "../../lib/host/daemons";
-import { EMULATOR_DAEMON } from "../../lib/host/emulator/config";
+import { EMULATOR_DAEMON } from "../../components/pools/host/config";
 import { readRecord } from "../../lib/host/files";
 import type { ProcessIdentity } from "../../lib/host/process-identity";
 import { run } from "../../lib/host/run";

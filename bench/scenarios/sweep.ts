@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import type { KubeClient } from "../../lib/kube/client";
-import { Mark, withMarks } from "../../lib/model/marks";
+import { Mark, withMarks } from "../../components/core/model/marks";
 import { startTestCluster } from "../../test/support/control-plane";
 import { Project } from "../../test/support/project";
 import type { Scenario } from "../harness";

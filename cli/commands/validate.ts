@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
-import { printable } from "../../lib/model/charts/source";
+import { printable } from "../../components/charts/model/source";
 import { InputError } from "../../lib/model/errors";
 import { jsonOption, setOption } from "../command";
 import { printResult } from "../output";
@@ -25,7 +25,7 @@ async function locate(given: string): Promise<{ file: string; project?: string }
 
 async function run(given: string, flags: { set?: string[]; json?: boolean }): Promise<void> {
   const { stringify } = await import("yaml");
-  const { readStackFile } = await import("../../stacks/read-file");
+  const { readStackFile } = await import("../../program/read-file");
   const { file, project } = await locate(given);
   const { spec, warnings } = await readStackFile(file, { set: flags.set, project });
   for (const warning of warnings) console.error(`warning: ${warning}`);

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
-import { checkHealth, type Expectation } from "../../lib/kube/health";
-import type { HealthReport } from "../../lib/model/health";
-import type { StackOutputs } from "../../lib/model/outputs";
-import { resolvePools, summarisePools } from "../../lib/model/pools";
-import { tenantNamespaces } from "../../lib/model/tenant/namespaces";
-import type { StackSpec } from "../../stacks/schema";
+import { checkHealth, type Expectation } from "../../program/health";
+import type { HealthReport } from "../../components/core/model/health";
+import type { StackOutputs } from "../../components/core/model/outputs";
+import { resolvePools, summarisePools } from "../../components/pools/model/pools";
+import { tenantNamespaces } from "../../components/core/model/tenant-namespaces";
+import type { StackSpec } from "../../program/schema";
 import { defineStack, deployedSpec } from "./definition";
 import { handOverOf, notUp } from "./hand-over";
 import { maskedFinding, reportMasker } from "./report-masker";

@@ -4,7 +4,7 @@ import { Daemons } from "../../lib/host/daemons";
 import { listIfPresent, removeTree } from "../../lib/host/files";
 import { releasePorts } from "../../lib/host/ports";
 import { say } from "../../lib/host/say";
-import { DELETING } from "../../lib/model/objects/consent";
+import { DELETING } from "../../components/core/model/consent";
 import { isKnownAbsent, removeStack } from "./backend";
 import {
   EngineError,
@@ -32,7 +32,7 @@ export async function removeFromMachine(stack: Stack): Promise<void> {
   const clusters = path.join(stack.folder, "clusters");
   for (const name of await listIfPresent(clusters)) {
     const folder = path.join(clusters, name);
-    const { PLATFORMS } = await import("../../stacks/platforms");
+    const { PLATFORMS } = await import("../../program/platforms");
     await new Daemons(folder).stopAll();
     for (const platform of Object.values(PLATFORMS)) await platform.removeLeftovers?.(folder);
   }

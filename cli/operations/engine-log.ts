@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import type { Masker } from "../../lib/model/diagnosis/masker";
+import type { Masker } from "../../diagnosis/model/masker";
 
 /** Appends Pulumi's output to a file in whole lines, since a piece of it may end inside a secret. */
 export class EngineLog {

@@ -5,7 +5,7 @@ import { readRecord, writePrivateFile } from "../../lib/host/files";
 import { isInCache } from "../../lib/host/folders";
 import { say } from "../../lib/host/say";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
-import { FAILURE_FILE, type Failure } from "../../components/failure";
+import { FAILURE_FILE, type Failure } from "../../components/core/failure";
 import { ensureConfigFile, NO_SUCH_STACK, pulumiVariables } from "./backend";
 import { EngineLog } from "./engine-log";
 import type { Variables } from "./exports";

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
-import type { HandedOver } from "../../lib/host/hand-over";
-import { originOf } from "../../lib/host/origin";
+import type { HandedOver } from "../../components/suites/host/hand-over";
+import { originOf } from "../../components/core/host/origin";
 import { say } from "../../lib/host/say";
 import { KubeClient } from "../../lib/kube/client";
-import { releaseGpus, resumeGpuUsers } from "../../lib/kube/gpu-release";
-import { belongsTo } from "../../lib/model/marks";
+import { releaseGpus, resumeGpuUsers } from "../../components/pools/live/gpu-release";
+import { belongsTo } from "../../components/core/model/marks";
 import { NAMESPACE } from "../../lib/model/namespace";
 import type { Stack } from "./stack";
 

@@ -3,9 +3,9 @@ import {
   writeHandOver,
   type HandedOver,
   type HandOverSpec,
-} from "../../lib/host/hand-over";
+} from "../../components/suites/host/hand-over";
 import { ScalebedError } from "../../lib/model/errors";
-import type { StackOutputs } from "../../lib/model/outputs";
+import type { StackOutputs } from "../../components/core/model/outputs";
 import type { Stack } from "./stack";
 import { managedResource, outputsOf, revealed } from "./state";
 

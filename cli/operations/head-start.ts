@@ -1,6 +1,6 @@
-import { namedClustersOf } from "../../stacks/clusters";
-import { platformOf } from "../../stacks/platforms";
-import type { StackSpec } from "../../stacks/schema";
+import { namedClustersOf } from "../../program/clusters";
+import { platformOf } from "../../program/platforms";
+import type { StackSpec } from "../../program/schema";
 import { createStack } from "./backend";
 import { warmUpEngine } from "./engine";
 import type { Stack } from "./stack";

@@ -2,19 +2,19 @@
 import { readFile, rm } from "node:fs/promises";
 import path from "node:path";
 import { readRecord, removeDrafts, writeRecord } from "../../lib/host/files";
-import { readHandOver } from "../../lib/host/hand-over";
-import { enterHold, fateOfHolder, newHolder } from "../../lib/host/holders";
+import { readHandOver } from "../../components/suites/host/hand-over";
+import { enterHold, fateOfHolder, newHolder } from "../../components/core/host/holders";
 import { withLock } from "../../lib/host/lock";
-import { originOf } from "../../lib/host/origin";
+import { originOf } from "../../components/core/host/origin";
 import { isAlive } from "../../lib/host/process-identity";
 import { say } from "../../lib/host/say";
 import { hasStatus, KubeError } from "../../lib/kube/errors";
-import type { LeaseKeeper } from "../../lib/kube/lease-keeper";
-import { liveHolder } from "../../lib/kube/run-lease";
+import type { LeaseKeeper } from "../../components/core/live/lease-keeper";
+import { liveHolder } from "../../components/core/live/run-lease";
 import { waitUntil } from "../../lib/kube/wait";
 import { messageOf, ScalebedError } from "../../lib/model/errors";
-import type { Holder } from "../../lib/model/run-lease";
-import type { StackSpec } from "../../stacks/schema";
+import type { Holder } from "../../components/core/model/run-lease";
+import type { StackSpec } from "../../program/schema";
 import { exportState } from "./backend";
 import type { EngineOptions } from "./engine";
 import { InterruptedError } from "./interruption";
@@ -66,7 +66,7 @@ async function deployedKubeconfig(stack: Stack): Promise<string | undefined> {
 
 async function standingKubeconfig(stack: Stack, given?: StackSpec): Promise<string | undefined> {
   const { cluster } = given ?? (await (await import("./definition")).deployedSpec(stack));
-  const { platformOf } = await import("../../stacks/platforms");
+  const { platformOf } = await import("../../program/platforms");
   if (!platformOf(cluster).standing) return undefined;
   const { findStandingCluster } = await import("./standing-cluster");
   return (await findStandingCluster(stack, cluster))?.kubeconfig;
@@ -194,7 +194,7 @@ export class Hold {
     const kubeconfig = await kubeconfigOf(stack, options.spec);
     if (kubeconfig === undefined) return;
     const { KubeClient } = await import("../../lib/kube/client");
-    const { LeaseHeldError, LeaseKeeper } = await import("../../lib/kube/lease-keeper");
+    const { LeaseHeldError, LeaseKeeper } = await import("../../components/core/live/lease-keeper");
     this.keeper = await LeaseKeeper.take(new KubeClient(kubeconfig), {
       owner: { project: stack.project.name, stack: stack.name },
       holder,

@@ -1,11 +1,11 @@
 // In state of format 1, Pulumi itself deletes an object, by its name, whoever's it is by then. This
 // has Pulumi retain each one, and gives it an inventory that the next update or destroy prunes.
-import { providerSource } from "../../components/providers/source";
-import { STATE_FORMAT } from "../../components/providers/lifecycle";
-import { originOf } from "../../lib/host/origin";
+import { providerSource } from "../../components/core/resources/source";
+import { STATE_FORMAT } from "../../components/core/resources/lifecycle";
+import { originOf } from "../../components/core/host/origin";
 import { messageOf } from "../../lib/model/errors";
 import { valueAt } from "../../lib/model/json";
-import { Mark, type StackInstance } from "../../lib/model/marks";
+import { Mark, type StackInstance } from "../../components/core/model/marks";
 import { exportState, importState } from "./backend";
 import type { EngineOptions } from "./engine";
 import { clearDeadLocks } from "./locks";

@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { say } from "../../lib/host/say";
-import { requireConsent } from "../../lib/model/objects/consent";
-import { PLATFORMS } from "../../stacks/platforms";
-import type { StackSpec } from "../../stacks/schema";
+import { requireConsent } from "../../components/core/model/consent";
+import { PLATFORMS } from "../../program/platforms";
+import type { StackSpec } from "../../program/schema";
 import { handOverOf } from "./hand-over";
 import type { Stack } from "./stack";
 
@@ -22,7 +22,7 @@ export async function checkPlatformChange(
   if (old.outlivesMachine) requireConsent([change], allowReplace);
   else if (!allowReplace) {
     const { KubeClient } = await import("../../lib/kube/client");
-    const { dependentsOfCluster } = await import("../../lib/kube/teardown");
+    const { dependentsOfCluster } = await import("../../components/core/live/teardown");
     const client = new KubeClient(await readFile(kubeconfig, "utf8"));
     const dependents = await dependentsOfCluster(client, {
       project: stack.project.name,

@@ -1,13 +1,13 @@
 import { readFile } from "node:fs/promises";
-import { readHandOver } from "../../lib/host/hand-over";
+import { readHandOver } from "../../components/suites/host/hand-over";
 import { KubeClient } from "../../lib/kube/client";
 import { KubeError } from "../../lib/kube/errors";
-import { Masker } from "../../lib/model/diagnosis/masker";
-import { learnSecret } from "../../lib/model/diagnosis/scrub";
+import { Masker } from "../../diagnosis/model/masker";
+import { learnSecret } from "../../diagnosis/model/scrub";
 import { InputError } from "../../lib/model/errors";
-import type { Finding } from "../../lib/model/health";
+import type { Finding } from "../../components/core/model/health";
 import { SECRET } from "../../lib/model/kinds";
-import { ownerSelector } from "../../lib/model/marks";
+import { ownerSelector } from "../../components/core/model/marks";
 import { deployedDefinition } from "./definition";
 import type { Stack } from "./stack";
 import { declaredSecrets } from "./stack-secrets";

@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { writePrivateFile } from "../../lib/host/files";
-import { kubeconfigFile } from "../../lib/host/hand-over";
+import { kubeconfigFile } from "../../components/suites/host/hand-over";
 import { say } from "../../lib/host/say";
 import { isSealingKey, sealText, unsealText } from "../../lib/model/envelope";
 import { InputError } from "../../lib/model/errors";

@@ -2,7 +2,7 @@
 import path from "node:path";
 import YAML from "yaml";
 import { readIfPresent, writePrivateFile } from "../../lib/host/files";
-import { credentialsWithin, Masker } from "../../lib/model/diagnosis/masker";
+import { credentialsWithin, Masker } from "../../diagnosis/model/masker";
 import { messageOf, ScalebedError } from "../../lib/model/errors";
 import { isRecord, itemsOf } from "../../lib/model/json";
 import { decryptConfig } from "./backend";

@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
 import { readUserKubeconfig } from "../../lib/host/user-kubeconfig";
 import { KubeClient } from "../../lib/kube/client";
-import type { ExistingClusterArgs } from "../../lib/model/existing-cluster";
+import type { ExistingClusterArgs } from "../../components/platforms/existing/model/args";
 import { requireExpectedServer } from "../../lib/model/expected-server";
-import type { StackOutputs } from "../../lib/model/outputs";
-import { platformOf, type ClusterSection } from "../../stacks/platforms";
+import type { StackOutputs } from "../../components/core/model/outputs";
+import { platformOf, type ClusterSection } from "../../program/platforms";
 import { requireUp } from "./hand-over";
 import { Stack } from "./stack";
 

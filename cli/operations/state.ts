@@ -1,4 +1,4 @@
-import type { StackOutputs } from "../../lib/model/outputs";
+import type { StackOutputs } from "../../components/core/model/outputs";
 
 export interface StoredResource {
   urn: string;

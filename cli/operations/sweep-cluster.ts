@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import { KubeClient } from "../../lib/kube/client";
 import { KubeError } from "../../lib/kube/errors";
-import { findHelmOrphans } from "../../lib/kube/helm-orphans";
-import { findOrphans, removeOrphans, swept, type Swept } from "../../lib/kube/orphans";
+import { findHelmOrphans } from "../../components/core/live/helm-orphans";
+import { findOrphans, removeOrphans, swept, type Swept } from "../../components/core/live/orphans";
 import { ScalebedError } from "../../lib/model/errors";
-import type { StackOutputs } from "../../lib/model/outputs";
-import { PLATFORMS } from "../../stacks/platforms";
+import type { StackOutputs } from "../../components/core/model/outputs";
+import { PLATFORMS } from "../../program/platforms";
 import { deployedSpec } from "./definition";
 import { handOverOf, notUp } from "./hand-over";
 import type { StackSummary } from "./list";

@@ -1,7 +1,7 @@
 import pMap from "p-map";
-import type { Swept } from "../../lib/kube/orphans";
+import type { Swept } from "../../components/core/live/orphans";
 import { messageOf } from "../../lib/model/errors";
-import { isExpired } from "../../lib/model/expiry";
+import { isExpired } from "../../components/core/model/expiry";
 import { exportState } from "./backend";
 import { destroyAndRemove } from "./down";
 import type { EngineOptions } from "./engine";

@@ -5,8 +5,8 @@ import { hostPlatform, parsePlatform, type ToolPlatform } from "../../lib/host/t
 import { allowedSources } from "../../lib/host/tools/settings";
 import { isDownload } from "../../lib/host/tools/sources";
 import { InputError, ScalebedError } from "../../lib/model/errors";
-import { KEDA_PROGRAMS } from "../../lib/model/keda/host-processes";
-import { toolsFor } from "../../stacks/tools";
+import { KEDA_PROGRAMS } from "../../components/keda/model/host-processes";
+import { toolsFor } from "../../program/tools";
 import { defineStack, type DefinitionOptions } from "./definition";
 import { CORE_PROGRAMS, SUITE_PROGRAMS } from "./programs";
 import { openStack } from "./stack";

@@ -3,7 +3,7 @@ import { realpath } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { hasCode, InputError, messageOf } from "../model/errors";
-import type { KubeconfigSource } from "../model/existing-cluster";
+import type { KubeconfigSource } from "../../components/platforms/existing/model/args";
 import { KUBECONFIG_LIMITS } from "../model/input-limits";
 import { chooseContext, type Placed } from "../model/kubeconfig/contexts";
 import { EXEC_EXTENSION, serverOf } from "../model/kubeconfig/current";

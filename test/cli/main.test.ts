@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { chmod, readFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { writeHandOver } from "../../lib/host/hand-over";
+import { writeHandOver } from "../../components/suites/host/hand-over";
 import { identify } from "../../lib/host/process-identity";
 import { Project } from "../support/project";
 

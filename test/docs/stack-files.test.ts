@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import YAML from "yaml";
-import { parseStackFile } from "../../stacks/read-file";
+import { parseStackFile } from "../../program/read-file";
 import { codeBlocks } from "../support/docs";
 
 /** What an example may take for granted of the sections that it leaves out. */

@@ -4,7 +4,7 @@ import os from "node:os";
 import path from "node:path";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, beforeEach, expect, it } from "vitest";
-import { renderPage } from "../../lib/model/diagnosis/page";
+import { renderPage } from "../../diagnosis/model/page";
 import { CHROMIUM, launchChromium, NO_CHROMIUM, openPage } from "../support/browser";
 import { node, object, pendingPod, running, Story } from "../support/history";
 

@@ -3,7 +3,7 @@ import path from "node:path";
 import { createInterface } from "node:readline";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import type { KubeClient } from "../../lib/kube/client";
-import { HPA, SCALED_OBJECT, scalerOf } from "../../lib/model/scaled-objects";
+import { HPA, SCALED_OBJECT, scalerOf } from "../../components/keda/model/scaled-objects";
 import { waitForReplicas } from "../../testing";
 import { runFlagger } from "../support/flagger";
 import { Project } from "../support/project";

@@ -4,7 +4,7 @@ import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { packageRoot } from "../../lib/host/folders";
 import { isAlive } from "../../lib/host/process-identity";
-import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
+import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
 import { Project } from "../support/project";
 import { clientOf, crash, processesOf, scaleWithKeda } from "../support/scaling";
 import { chartsMissing } from "../material";

@@ -1,17 +1,17 @@
 // The pool emulator's process on a real control plane with real kwok. The steps share one cluster.
 import { rm } from "node:fs/promises";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { lifecycle } from "../../components/providers/emulated-pools";
+import { lifecycle } from "../../components/pools/resources/emulated-pools";
 import { Daemons } from "../../lib/host/daemons";
-import { EMULATOR_DAEMON, type EmulatorConfig } from "../../lib/host/emulator/config";
+import { EMULATOR_DAEMON, type EmulatorConfig } from "../../components/pools/host/config";
 import { readRecord } from "../../lib/host/files";
-import { daemonFor } from "../../lib/host/local/processes";
+import { daemonFor } from "../../components/platforms/local/host/processes";
 import { isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
-import { readAutoscalerStatus } from "../../lib/kube/autoscaler-status";
+import { readAutoscalerStatus } from "../../components/pools/live/autoscaler-status";
 import { refOf, type KubeClient } from "../../lib/kube/client";
 import { HOSTNAME_LABEL, isNodeReady, NODE } from "../../lib/model/node";
-import { POOL_LABEL, resolvePools, type PoolArgs } from "../../lib/model/pools";
-import { STATUS_CONFIG_MAP } from "../../lib/model/scaling/status";
+import { POOL_LABEL, resolvePools, type PoolArgs } from "../../components/pools/model/pools";
+import { STATUS_CONFIG_MAP } from "../../components/pools/model/scaling/status";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { nodesOf, pod, podSpec, runningPods, workload } from "../support/workloads";
 

@@ -4,8 +4,8 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { KubeClient } from "../../lib/kube/client";
 import { describeObject } from "../../lib/model/kube-object";
-import { Mark } from "../../lib/model/marks";
-import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
+import { Mark } from "../../components/core/model/marks";
+import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
 import { DEPLOYMENT } from "../../lib/model/workloads";
 import {
   binding,

@@ -2,10 +2,10 @@
 import { readFile } from "node:fs/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { KubeClient, refOf } from "../../lib/kube/client";
-import { withMarks } from "../../lib/model/marks";
+import { withMarks } from "../../components/core/model/marks";
 import { hashedName } from "../../lib/model/names";
 import { uniqueRbacName } from "../../lib/model/rbac/names";
-import { SCALED_OBJECT } from "../../lib/model/scaled-objects";
+import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
 import { Project } from "../support/project";
 import { eventually, gone, may, namespace, RBAC } from "../support/shared-cluster";
 import { idleDeployment } from "../support/workloads";

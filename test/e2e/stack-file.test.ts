@@ -5,8 +5,8 @@ import * as fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { packageRoot } from "../../lib/host/folders";
 import { ensureProgram } from "../../lib/host/tools";
-import { formatStackFile, parseStackFile, readStackFile } from "../../stacks/read-file";
-import { resolvePlain } from "../../stacks/reading/scalars";
+import { formatStackFile, parseStackFile, readStackFile } from "../../program/read-file";
+import { resolvePlain } from "../../program/reading/scalars";
 import { Project, type CallOptions } from "../support/project";
 
 const options = { project: "my-suite" };

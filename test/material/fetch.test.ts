@@ -3,7 +3,7 @@ import http from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { sha256 } from "../../lib/host/charts/cache";
+import { sha256 } from "../../components/charts/host/cache";
 import { listen } from "../support/proxies";
 import { fetchPinned } from "./fetch";
 

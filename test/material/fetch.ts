@@ -1,7 +1,7 @@
 import path from "node:path";
 import pMap from "p-map";
-import { bytesIfPresent, checkDigest, sha256 } from "../../lib/host/charts/cache";
-import { download } from "../../lib/host/charts/download";
+import { bytesIfPresent, checkDigest, sha256 } from "../../components/charts/host/cache";
+import { download } from "../../lib/host/download";
 import { writePrivateFile } from "../../lib/host/files";
 import type { Pin } from ".";
 

@@ -1,7 +1,7 @@
 // Other projects' schemas, CRDs and charts. They are pinned here and kept outside the repository.
 import { existsSync, readFileSync } from "node:fs";
 import path from "node:path";
-import { sha256 } from "../../lib/host/charts/cache";
+import { sha256 } from "../../components/charts/host/cache";
 import { cacheFolder, packageRoot } from "../../lib/host/folders";
 import SCHEMAS from "./schemas.json";
 

@@ -4,7 +4,7 @@ import path from "node:path";
 import { execa } from "execa";
 import { listIfPresent } from "../../lib/host/files";
 import { cacheFolder, packageRoot } from "../../lib/host/folders";
-import { removeControlPlane } from "../../lib/host/local/control-plane";
+import { removeControlPlane } from "../../components/platforms/local/host/control-plane";
 import { serveInstalledPackages, type Registry } from "./registry";
 
 const OURS =

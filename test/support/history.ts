@@ -1,7 +1,7 @@
-import { analyse, ranked } from "../../lib/model/diagnosis/analysis";
-import { History } from "../../lib/model/diagnosis/history";
-import { DIAGNOSIS_FORMAT, type Diagnosis } from "../../lib/model/diagnosis/report";
-import { POOL_LABEL, resolvePools, summarisePools, type PoolArgs } from "../../lib/model/pools";
+import { analyse, ranked } from "../../diagnosis/model/analysis";
+import { History } from "../../diagnosis/model/history";
+import { DIAGNOSIS_FORMAT, type Diagnosis } from "../../diagnosis/model/report";
+import { POOL_LABEL, resolvePools, summarisePools, type PoolArgs } from "../../components/pools/model/pools";
 
 const START = Date.parse("2030-01-01T00:00:00Z");
 

@@ -1,15 +1,15 @@
-import { lifecycle as hostEndpoints } from "../../components/providers/host-endpoints";
-import { startAddonProcesses } from "../../lib/host/addon-processes";
+import { lifecycle as hostEndpoints } from "../../components/processes/resources/host-endpoints";
+import { startAddonProcesses } from "../../components/processes/host/addon-processes";
 import { Daemons } from "../../lib/host/daemons";
 import { moduleManifests } from "../../lib/host/module-manifests";
 import { refOf } from "../../lib/kube/client";
-import { metricsObstacle } from "../../lib/kube/keda/probes";
+import { metricsObstacle } from "../../components/keda/live/probes";
 import { waitUntil } from "../../lib/kube/wait";
-import type { HostEndpoints } from "../../lib/model/host-process";
-import { KEDA_MODULE_VERSION } from "../../lib/model/keda/versions";
-import { KEDA_PARTS, KEDA_PROGRAMS, kedaProcesses } from "../../lib/model/keda/host-processes";
-import { calledServices, moduleRelease, type KedaPart } from "../../lib/model/keda/manifests";
-import { hostOf, routedToHost, serviceCallsOf } from "../../lib/model/service-routes";
+import type { HostEndpoints } from "../../components/processes/model/host-process";
+import { KEDA_MODULE_VERSION } from "../../components/keda/model/versions";
+import { KEDA_PARTS, KEDA_PROGRAMS, kedaProcesses } from "../../components/keda/model/host-processes";
+import { calledServices, moduleRelease, type KedaPart } from "../../components/keda/model/manifests";
+import { hostOf, routedToHost, serviceCallsOf } from "../../components/processes/model/service-routes";
 import type { TestCluster } from "./control-plane";
 import { profileWith } from "./mocks";
 

@@ -1,8 +1,8 @@
 import * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "../../components/clusters/cluster";
-import type { ClusterProfile } from "../../lib/model/cluster-profile";
-import { SYSTEM_PLACEMENT } from "../../lib/model/pools";
+import type { Cluster } from "../../components/core/cluster";
+import type { ClusterProfile } from "../../components/core/model/cluster-profile";
+import { SYSTEM_PLACEMENT } from "../../components/pools/model/pools";
 
 export interface Declared {
   type: string;

@@ -1,20 +1,20 @@
-import { kwokTemplate } from "../../lib/host/emulator/backends/kwok";
-import { POOL_LABEL, resolvePools, type PoolArgs } from "../../lib/model/pools";
-import { Planner, type Plan } from "../../lib/model/scaling/planner";
+import { kwokTemplate } from "../../components/platforms/local/host/kwok-nodes";
+import { POOL_LABEL, resolvePools, type PoolArgs } from "../../components/pools/model/pools";
+import { Planner, type Plan } from "../../components/pools/model/scaling/planner";
 import {
   nodeGroups,
   offerOf,
   type NodeGroup,
   type Snapshot,
-} from "../../lib/model/scaling/snapshot";
+} from "../../components/pools/model/scaling/snapshot";
 import {
   trackDaemonSet,
   trackPod,
   type TrackedDaemonSet,
   type TrackedNode,
   type TrackedPod,
-} from "../../lib/model/scaling/tracked";
-import type { LocalVolume } from "../../lib/model/scaling/volumes";
+} from "../../components/pools/model/scaling/tracked";
+import type { LocalVolume } from "../../components/pools/model/scaling/volumes";
 import { pod, workload } from "./workloads";
 
 export const SCALE_DOWN_AFTER_MS = 60_000;

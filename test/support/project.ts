@@ -6,8 +6,8 @@ import { execa } from "execa";
 import YAML from "yaml";
 import { listIfPresent } from "../../lib/host/files";
 import { packageRoot } from "../../lib/host/folders";
-import { removeKindLeftovers } from "../../lib/host/kind/remove";
-import { removeControlPlane } from "../../lib/host/local/control-plane";
+import { removeKindLeftovers } from "../../components/platforms/kind/host/remove";
+import { removeControlPlane } from "../../components/platforms/local/host/control-plane";
 
 export interface Outcome {
   status: number;

@@ -1,7 +1,7 @@
 import type { KubeClient } from "../../lib/kube/client";
 import { NODE, type Node } from "../../lib/model/node";
 import { POD, type Pod } from "../../lib/model/pod";
-import { POOL_LABEL } from "../../lib/model/pools";
+import { POOL_LABEL } from "../../components/pools/model/pools";
 import type { ResourceList } from "../../lib/model/quantity";
 
 /** A pod's spec with one container. Its limits stand in for its requests. */

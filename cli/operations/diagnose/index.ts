@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
-import { Diagnostician } from "../../../lib/host/diagnosis";
-import { DiagnosisFolder } from "../../../lib/host/diagnosis/folder";
-import type { Diagnosis } from "../../../lib/model/diagnosis/report";
-import { summaryText } from "../../../lib/model/diagnosis/text";
+import { Diagnostician } from "../../../diagnosis";
+import { DiagnosisFolder } from "../../../diagnosis/folder";
+import type { Diagnosis } from "../../../diagnosis/model/report";
+import { summaryText } from "../../../diagnosis/model/text";
 import { ScalebedError } from "../../../lib/model/errors";
 import type { Stack } from "../stack";
 import { subjectOf } from "./subject";

@@ -1,10 +1,10 @@
-import { Diagnostician, type Occasion } from "../../../lib/host/diagnosis";
-import type { DiagnosisFolder } from "../../../lib/host/diagnosis/folder";
+import { Diagnostician, type Occasion } from "../../../diagnosis";
+import type { DiagnosisFolder } from "../../../diagnosis/folder";
 import { say } from "../../../lib/host/say";
 import { messageOf } from "../../../lib/model/errors";
 import type { Stack } from "../stack";
 import { declaredSecrets } from "../stack-secrets";
-import { diagnosedText } from "./index";
+import { diagnosedText } from ".";
 import { subjectOf } from "./subject";
 
 /** The diagnosis of one run. It never throws: neither the suite nor the tear-down may depend on it. */

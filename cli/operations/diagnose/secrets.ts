@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import type { HandedOver } from "../../../lib/host/hand-over";
-import { credentialsWithin, namesCredential } from "../../../lib/model/diagnosis/masker";
+import type { HandedOver } from "../../../components/suites/host/hand-over";
+import { credentialsWithin, namesCredential } from "../../../diagnosis/model/masker";
 import { PUBLISHED_PASSPHRASE } from "../secrets";
 import type { Stack } from "../stack";
 

@@ -1,10 +1,10 @@
 // Whether a stack's clusters can be asked at all. The engine must not be the one to find out: its
 // refresh drops the objects of a silent cluster on this machine from state.
-import type { Lifecycle } from "../../../components/providers/lifecycle";
+import type { Lifecycle } from "../../../components/core/resources/lifecycle";
 import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import { ScalebedError } from "../../../lib/model/errors";
-import type { Drift } from "../../../lib/model/nightly";
+import type { Drift } from "../../../components/core/model/nightly";
 import { describeUrn } from "../progress";
 import { revealed, type StoredResource } from "../state";
 
@@ -13,9 +13,9 @@ export class UnreachableError extends ScalebedError {}
 /** The clusters on this machine, whose processes or containers tell whether they are dead. */
 const ON_THIS_MACHINE: Record<string, () => Promise<{ lifecycle: unknown }>> = {
   "pulumi-nodejs:dynamic/scalebed:LocalCluster": () =>
-    import("../../../components/providers/local-cluster"),
+    import("../../../components/platforms/local/resources/local-cluster"),
   "pulumi-nodejs:dynamic/scalebed:KindCluster": () =>
-    import("../../../components/providers/kind-cluster"),
+    import("../../../components/platforms/kind/resources/kind-cluster"),
 };
 
 async function deathOf({ type, urn, outputs }: StoredResource): Promise<Drift[]> {

@@ -1,7 +1,7 @@
 import { ScalebedError } from "../../../lib/model/errors";
-import { RENEWAL_VARIABLE } from "../../../lib/model/expiry";
-import type { Drift } from "../../../lib/model/nightly";
-import { ALLOW_REPLACE, TAKE_OVER } from "../../../lib/model/objects/consent";
+import { RENEWAL_VARIABLE } from "../../../components/core/model/expiry";
+import type { Drift } from "../../../components/core/model/nightly";
+import { ALLOW_REPLACE, TAKE_OVER } from "../../../components/core/model/consent";
 import { exportState } from "../backend";
 import { runEngine, type EngineOptions } from "../engine";
 import type { Stack } from "../stack";

@@ -1,5 +1,5 @@
 // What is compiled from the Go modules in `tools/go` when it cannot be downloaded.
-import { KEDA_MODULE_VERSION } from "../../model/keda/versions";
+import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
 import type { GoBuild, GoSource } from "./sources";
 import { VERSIONS } from "./versions";
 

@@ -1,8 +1,8 @@
 // Every tool: which copy of the user's will do, and where ours comes from.
 import os from "node:os";
 import path from "node:path";
-import { DEFAULT_KUBERNETES_VERSION } from "../../model/emulated-cluster";
-import { KEDA_MODULE_VERSION } from "../../model/keda/versions";
+import { DEFAULT_KUBERNETES_VERSION } from "../../../components/pools/model/emulated-cluster";
+import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
 import { BUILDS } from "./builds";
 import { manifestSources, type ManifestSet } from "./manifests";
 import { CONDA_PINS } from "./pins";

@@ -3,7 +3,7 @@ import { readdir, readFile } from "node:fs/promises";
 import path from "node:path";
 import { ScalebedError } from "../../model/errors";
 import { itemsOf, valueAt } from "../../model/json";
-import { jsonIn } from "../charts/oci";
+import { jsonIn } from "../registry";
 
 export function isDigest(text: unknown): text is string {
   return typeof text === "string" && /^(sha256:[\da-f]{64}|sha512:[\da-f]{128})$/.test(text);

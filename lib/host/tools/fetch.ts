@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, rename, rm } from "node:fs/promises";
 import path from "node:path";
 import { ScalebedError } from "../../model/errors";
-import { BrokenOffError, DownloadError } from "../charts/download";
+import { BrokenOffError, DownloadError } from "../download";
 import { listIfPresent } from "../files";
 import { digestListedIn, digestOfFolder, refuseMismatch } from "./digests";
 import { UnavailableError } from "./errors";

@@ -3,7 +3,7 @@ import { rm } from "node:fs/promises";
 import path from "node:path";
 import { ScalebedError } from "../../model/errors";
 import { itemsOf, valueAt } from "../../model/json";
-import { authorizedFor, jsonIn } from "../charts/oci";
+import { authorizedFor, jsonIn } from "../registry";
 import { algorithmOf, digestOf, isDigest, refuseMismatch } from "./digests";
 import { UnavailableError } from "./errors";
 import type { Meter } from "./progress";

@@ -1,6 +1,6 @@
 // The manifests that Scalebed takes from other projects: out of the repository, or else its Go module.
 import path from "node:path";
-import { KEDA_MODULE_VERSION } from "../../model/keda/versions";
+import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
 import { KEDA_MODULE } from "./builds";
 import type { GoFiles, RepositoryFolder } from "./sources";
 import { VERSIONS } from "./versions";

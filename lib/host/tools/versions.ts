@@ -1,4 +1,4 @@
-import { KUEUE_VERSION } from "../../model/kueue/settings";
+import { KUEUE_VERSION } from "../../../components/kueue/model/settings";
 
 /** After a change here, `npm run pin` records the new files' checksums in `tools/pins.json`. */
 export const VERSIONS = {

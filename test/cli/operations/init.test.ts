@@ -7,7 +7,7 @@ import YAML from "yaml";
 import { init } from "../../../cli/operations/init";
 import { packageRoot } from "../../../lib/host/folders";
 import { InputError } from "../../../lib/model/errors";
-import { readStackFile } from "../../../stacks/read-file";
+import { readStackFile } from "../../../program/read-file";
 
 let scratch: string;
 let root: string;

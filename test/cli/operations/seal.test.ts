@@ -5,7 +5,7 @@ import path from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { seal, unseal } from "../../../cli/operations/seal";
 import { openStack } from "../../../cli/operations/stack";
-import { writeHandOver } from "../../../lib/host/hand-over";
+import { writeHandOver } from "../../../components/suites/host/hand-over";
 
 let folder: string;
 let count = 0;

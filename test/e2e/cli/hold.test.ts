@@ -7,9 +7,9 @@ import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "v
 import { packageRoot } from "../../../lib/host/folders";
 import { identify, isAlive } from "../../../lib/host/process-identity";
 import { refOf } from "../../../lib/kube/client";
-import { readLease } from "../../../lib/kube/run-lease";
+import { readLease } from "../../../components/core/live/run-lease";
 import { NAMESPACE } from "../../../lib/model/namespace";
-import { holderOf } from "../../../lib/model/run-lease";
+import { holderOf } from "../../../components/core/model/run-lease";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { launcher, Project } from "../../support/project";
 

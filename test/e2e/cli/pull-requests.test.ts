@@ -8,7 +8,7 @@ import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Daemons } from "../../../lib/host/daemons";
 import { refOf } from "../../../lib/kube/client";
 import { describeObject } from "../../../lib/model/kube-object";
-import { Mark, withMarks } from "../../../lib/model/marks";
+import { Mark, withMarks } from "../../../components/core/model/marks";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { launcher, Project } from "../../support/project";
 import { crash } from "../../support/scaling";

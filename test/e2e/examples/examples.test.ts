@@ -4,7 +4,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi, type TestContext } from "vitest";
 import { listIfPresent, readIfPresent } from "../../../lib/host/files";
-import { readStackFile } from "../../../stacks/read-file";
+import { readStackFile } from "../../../program/read-file";
 import { ARO_VARIABLES, schemasMissing as azureMissing, startAzure } from "../../rig/azure";
 import { kindObstacle, KindRig } from "../../rig/kind";
 import { playOpenShift, schemasMissing as openShiftMissing } from "../../rig/openshift";

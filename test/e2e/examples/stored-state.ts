@@ -5,7 +5,7 @@ import { Daemons } from "../../../lib/host/daemons";
 import { writePrivateFile, writeRecord } from "../../../lib/host/files";
 import { cacheFolder, packageRoot } from "../../../lib/host/folders";
 import { refOf } from "../../../lib/kube/client";
-import { fieldManagerOf } from "../../../lib/model/objects/fields";
+import { fieldManagerOf } from "../../../components/core/model/fields";
 import { revealed } from "../../../cli/operations/state";
 import type { Azure } from "../../rig/azure";
 import { managedCluster } from "../../rig/azure/aks";

@@ -4,13 +4,13 @@ import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { lifecycle } from "../../../components/providers/kind-cluster";
+import { lifecycle } from "../../../components/platforms/kind/resources/kind-cluster";
 import { cacheFolder, compiledScript } from "../../../lib/host/folders";
-import type { KindClusterSpec, RunningKindCluster } from "../../../lib/host/kind/create";
-import { readHandle, saveHandle } from "../../../lib/host/kind/record";
-import { removeKindLeftovers } from "../../../lib/host/kind/remove";
+import type { KindClusterSpec, RunningKindCluster } from "../../../components/platforms/kind/host/create";
+import { readHandle, saveHandle } from "../../../components/platforms/kind/host/record";
+import { removeKindLeftovers } from "../../../components/platforms/kind/host/remove";
 import { KubeClient } from "../../../lib/kube/client";
-import { NODE_IMAGES } from "../../../lib/model/kind/images";
+import { NODE_IMAGES } from "../../../components/platforms/kind/model/images";
 import { KindRig, kindObstacle } from "../../rig/kind";
 
 const ZERO_HPA = {

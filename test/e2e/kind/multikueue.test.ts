@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from "vitest";
 import { conditionOf } from "../../../lib/model/kube-object";
-import { imageOf } from "../../../lib/model/kueue/settings";
+import { imageOf } from "../../../components/kueue/model/settings";
 import { KindRig, kindObstacle } from "../../rig/kind";
 import {
   JOB,

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { readHandle } from "../../../lib/host/kind/record";
+import { readHandle } from "../../../components/platforms/kind/host/record";
 import { KubeClient } from "../../../lib/kube/client";
 import { Mirror } from "../../../lib/kube/watch";
 import { conditionOf } from "../../../lib/model/kube-object";

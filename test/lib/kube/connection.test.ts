@@ -24,7 +24,7 @@ import { ensureProgram } from "../../../lib/host/tools";
 import { readUserKubeconfig } from "../../../lib/host/user-kubeconfig";
 import { KubeClient } from "../../../lib/kube/client";
 import { Connection } from "../../../lib/kube/connection";
-import { clearToDestroyCluster } from "../../../lib/kube/teardown";
+import { clearToDestroyCluster } from "../../../components/core/live/teardown";
 import { singleContext } from "../../../lib/model/kubeconfig/write";
 import { httpProxy, listen, socksProxy, type TestProxy } from "../../support/proxies";
 

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { defaultClusterName } from "../../../lib/model/emulated-cluster";
-import { isOwnedBy, ownerLabels, ownerOf, withMarks } from "../../../lib/model/marks";
+import { defaultClusterName } from "../../../components/pools/model/emulated-cluster";
+import { isOwnedBy, ownerLabels, ownerOf, withMarks } from "../../../components/core/model/marks";
 import { hashedName, isDnsLabel, isLabelValue } from "../../../lib/model/names";
 
 const anyText = fc.string({ unit: "grapheme", maxLength: 120 });

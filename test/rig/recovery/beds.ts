@@ -1,7 +1,7 @@
 // The stacks that get killed, each in a project of its own.
 import { randomUUID } from "node:crypto";
 import path from "node:path";
-import { ownerSelector } from "../../../lib/model/marks";
+import { ownerSelector } from "../../../components/core/model/marks";
 import { Project } from "../../support/project";
 import { clientOf, crash, processesOf } from "../../support/scaling";
 import { RBAC } from "../../support/shared-cluster";

@@ -6,7 +6,7 @@ import path from "node:path";
 import { listIfPresent, readIfPresent } from "../../../lib/host/files";
 import { cacheFolder } from "../../../lib/host/folders";
 import { KubeClient } from "../../../lib/kube/client";
-import { runCanary } from "../../../lib/kube/keda/canary";
+import { runCanary } from "../../../components/keda/live/canary";
 import type { Bed } from "./beds";
 
 /** What a project keeps with no stack: its own files, and the home folder's and the backend's. */

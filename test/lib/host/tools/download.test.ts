@@ -19,7 +19,7 @@ import { compiledScript, packageRoot } from "../../../../lib/host/folders";
 import { ensureModuleFiles, ensureProgram, ensurePrograms } from "../../../../lib/host/tools";
 import { toolFor } from "../../../../lib/host/tools/catalogue";
 import { digestOfFolder } from "../../../../lib/host/tools/digests";
-import { ensureKeda } from "../../../../lib/host/tools/keda";
+import { ensureKeda } from "../../../../components/keda/host/binaries";
 import { PINS } from "../../../../lib/host/tools/pins";
 import { hostPlatform } from "../../../../lib/host/tools/platform";
 import { addressOf, type Download } from "../../../../lib/host/tools/sources";

@@ -1,0 +1,18 @@
+// The public surface of `scalebed/azure`.
+import "./platforms/azure/require-sdk";
+
+export type {
+  AddonChartArgs,
+  AksArgs,
+  AutoscalerArgs,
+  SystemPoolArgs,
+} from "./platforms/aks/model/settings";
+export type { AroArgs, AroCredentials } from "./platforms/aro/model/settings";
+export type { AzurePoolArgs } from "./platforms/azure/model/pools";
+export type { AzureOutput } from "./core/model/outputs";
+export { AksCluster } from "./platforms/aks";
+export type { AksPlan } from "./platforms/aks/plan";
+export type { AroPlan } from "./platforms/aro/plan";
+export type { AzureCluster, AzureClusterArgs } from "./platforms/azure";
+export { OpenShiftCluster } from "./platforms/aro";
+export type { AzurePlanOptions } from "./platforms/azure/subscription";

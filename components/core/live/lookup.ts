@@ -1,0 +1,41 @@
+// Finding an object by its identity: its group, kind, namespace and name, in whatever API version.
+import { describeObject, groupOf, type KubeObject } from "../../../lib/model/kube-object";
+import { absent, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
+
+/** Enough requests at once to hide a distant cluster's latency. */
+export const AT_ONCE = { concurrency: 16 };
+
+export function describeRef(ref: ObjectRef): string {
+  return describeObject({ kind: ref.kind, metadata: ref });
+}
+
+/** The versions of the object's group, which matter once its own is not served yet, or no longer. */
+async function otherVersions(client: KubeClient, { apiVersion }: ObjectRef): Promise<string[]> {
+  const group = groupOf(apiVersion);
+  const found =
+    group &&
+    (await client.connection
+      .json<{ versions: { groupVersion: string }[] }>("GET", `/apis/${group}`)
+      .catch(absent));
+  return found ? found.versions.map(({ groupVersion }) => groupVersion) : [];
+}
+
+/** The reference as the cluster serves it now. Undefined when it does not serve the kind at all. */
+async function served(client: KubeClient, ref: ObjectRef): Promise<ObjectRef | undefined> {
+  // As for kubectl and Pulumi, an object that names no namespace is in the kubeconfig's.
+  const namespace = ref.namespace || client.connection.namespace;
+  if (await client.resourceFor(ref)) return { ...ref, namespace };
+  for (const apiVersion of await otherVersions(client, ref)) {
+    if (await client.resourceFor({ ...ref, apiVersion })) return { ...ref, apiVersion, namespace };
+  }
+  return undefined;
+}
+
+/** Undefined only when the cluster says that there is no such object. */
+export async function findLive(
+  client: KubeClient,
+  ref: ObjectRef,
+): Promise<KubeObject | undefined> {
+  const found = await served(client, ref);
+  return found && client.get(found);
+}

@@ -1,0 +1,73 @@
+import type { Capabilities } from "./cluster-profile";
+import type { PoolSummary } from "../../pools/model/pools";
+
+export interface KedaOutput {
+  version: string;
+  namespace: string;
+  /** `scalebed`, or what installed a KEDA that was already there, such as `helm` or `olm`. */
+  managedBy: string;
+}
+
+export interface KueueOutput {
+  version: string;
+  namespace: string;
+  /** The LocalQueue that every cluster has in these namespaces. None with `wiring: none`. */
+  queue?: { name: string; namespaces: string[] };
+  workers: Record<
+    string,
+    { platform: string; context: string; pools: Record<string, PoolSummary> }
+  >;
+  /** With `wiring: none`: the manager, then each worker. `kind-<name>` is its context in `kubeconfig`. */
+  suiteClusters?: string[];
+}
+
+export interface TenantOutput {
+  /** From the key in the stack file to the namespace's name. */
+  namespaces: Record<string, string>;
+  /** A secret. */
+  kubeconfig: string;
+  /** From the name in the stack file to the ClusterRole's name. */
+  clusterRoles: Record<string, string>;
+}
+
+export interface AzureOutput {
+  subscriptionId: string;
+  tenantId: string;
+  resourceGroup: string;
+  /** The group that Azure creates for the cluster's machines. */
+  nodeResourceGroup: string;
+  clusterName: string;
+  /** The identity of a cluster autoscaler that AKS does not run, and the account that may use it. */
+  identity?: { clientId: string; principalId: string; namespace: string; serviceAccount: string };
+}
+
+/** Its keys, for checking references to them before the cluster exists. */
+export function blankAzureOutput({ hasIdentity }: { hasIdentity: boolean }): AzureOutput {
+  const identity = { clientId: "", principalId: "", namespace: "", serviceAccount: "" };
+  return {
+    subscriptionId: "",
+    tenantId: "",
+    resourceGroup: "",
+    nodeResourceGroup: "",
+    clusterName: "",
+    ...(hasIdentity && { identity }),
+  };
+}
+
+/** The stack outputs. They are part of the public interface. */
+export interface StackOutputs {
+  /** A secret. */
+  kubeconfig: string;
+  context: string;
+  platform: string;
+  kubernetesVersion: string;
+  keda?: KedaOutput;
+  kueue?: KueueOutput;
+  capabilities: Capabilities;
+  pools: Record<string, PoolSummary>;
+  tenants: Record<string, TenantOutput>;
+  /** A secret: each MultiKueue worker's kubeconfig. */
+  workers?: Record<string, string>;
+  azure?: AzureOutput;
+  expiresAt?: string;
+}

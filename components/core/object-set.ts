@@ -1,0 +1,117 @@
+import * as pulumi from "@pulumi/pulumi";
+import { isCrd } from "../../lib/model/kinds";
+import { groupOf, qualifiedName, type KubeObject } from "../../lib/model/kube-object";
+import { withMarks } from "./model/marks";
+import { hashedName } from "../../lib/model/names";
+import { FIELD_MANAGER } from "./model/fields";
+import { inWaves } from "./model/order";
+import { inside, type Cluster } from "./cluster";
+import { Inventory } from "./objects/inventory";
+import { transformLast } from "./objects/sdk-internals";
+import { currentInstance } from "./owner";
+
+/** A Kubernetes object whose identity is known. Any other value in it may be an Output. */
+export interface DeclaredObject {
+  apiVersion: string;
+  kind: string;
+  metadata: {
+    name: string;
+    namespace?: string;
+    labels?: Record<string, pulumi.Input<string>>;
+    annotations?: Record<string, pulumi.Input<string | undefined>>;
+    ownerReferences?: pulumi.Input<object[]>;
+  };
+  [field: string]: unknown;
+}
+
+export interface ObjectSetArgs {
+  cluster: Cluster;
+  objects: readonly DeclaredObject[];
+  /** Starts the objects' resource names. Default: the set's name. */
+  prefix?: string;
+  /** Further options for single objects, such as `retainOnDelete` for CRDs. */
+  optionsFor?: (object: DeclaredObject) => pulumi.CustomResourceOptions | undefined;
+}
+
+/** One Kubernetes object of any kind, under the type that the provider's own SDK gives it. */
+export class ClusterObject extends pulumi.CustomResource {
+  declare readonly metadata: pulumi.Output<{ name: string; namespace?: string; uid: string }>;
+  readonly objectKind: string;
+
+  constructor(name: string, object: DeclaredObject, options: pulumi.CustomResourceOptions) {
+    const { apiVersion, kind } = object;
+    const type = `kubernetes:${groupOf(apiVersion) ? apiVersion : `core/${apiVersion}`}:${kind}`;
+    const secret = apiVersion === "v1" && kind === "Secret";
+    const hidden = ["data", "stringData"].filter((field) => secret && object[field]);
+    super(
+      type,
+      name,
+      { ...object, ...Object.fromEntries(hidden.map((f) => [f, pulumi.secret(object[f])])) },
+      pulumi.mergeOptions(
+        options,
+        secret ? { additionalSecretOutputs: ["data", "stringData"] } : {},
+      ),
+    );
+    this.objectKind = kind;
+  }
+}
+
+/**
+ * The object with the stack's marks, and its one field manager. The provider's own are random, and
+ * would conflict with that of a killed run. Two stacks that race for one name still do conflict.
+ */
+function asOurs(object: DeclaredObject): DeclaredObject & KubeObject {
+  const instance = currentInstance();
+  const annotations = {
+    [FIELD_MANAGER]: hashedName([instance.project, instance.stack]),
+    ...object.metadata.annotations,
+  };
+  const managed = { ...object, metadata: { ...object.metadata, annotations } };
+  return withMarks(managed as DeclaredObject & KubeObject, instance);
+}
+
+function isAwaited({ metadata }: DeclaredObject): boolean {
+  return metadata.annotations?.["pulumi.com/skipAwait"] === undefined;
+}
+
+/**
+ * Kubernetes objects from any source, created in Helm's order of kinds. An object stays in place for as
+ * long as any set of the stack declares it, and one that is somebody else's is never changed or deleted.
+ */
+export class ObjectSet extends pulumi.ComponentResource {
+  readonly resources: ClusterObject[] = [];
+
+  constructor(name: string, args: ObjectSetArgs, options?: pulumi.ComponentResourceOptions) {
+    super("scalebed:index:ObjectSet", name, {}, options);
+    // A component's `dependsOn` does not reach its children by itself.
+    if (args.objects.length > 0) this.declare(name, args, options?.dependsOn);
+    this.registerOutputs();
+  }
+
+  private declare(
+    name: string,
+    args: ObjectSetArgs,
+    dependsOn: pulumi.ResourceOptions["dependsOn"],
+  ): void {
+    const { cluster, objects, prefix = name, optionsFor } = args;
+    const inventory = new Inventory(name, cluster, { parent: this, dependsOn });
+    let earlier: ClusterObject[] = [];
+    transformLast(this, (child) =>
+      child.resource instanceof ClusterObject && child.opts.parent === this
+        ? inventory.admit(child, earlier)
+        : undefined,
+    );
+    for (const wave of inWaves(objects, isAwaited)) {
+      earlier = wave.map((object) => {
+        const marked = asOurs(object);
+        const provider = (isCrd(marked) && cluster.crdProvider) || cluster.provider;
+        const options = pulumi.mergeOptions(
+          { ...inside(cluster), parent: this, provider },
+          optionsFor?.(object),
+        );
+        return new ClusterObject(`${prefix}:${qualifiedName(marked)}`, marked, options);
+      });
+      this.resources.push(...earlier);
+    }
+  }
+}

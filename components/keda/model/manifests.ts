@@ -1,0 +1,97 @@
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { ScalebedError } from "../../../lib/model/errors";
+import { flagValue } from "../../../lib/model/flags";
+import type { Manifest } from "../../../lib/model/kube-object";
+import { movedToNamespace } from "../../../lib/model/manifest-edits";
+import { hostOf, serviceCallsOf, type CertificateSecret, type ServiceRef } from "../../processes/model/service-routes";
+import {
+  editDeployments,
+  isDeployment,
+  placedOn,
+  PROMPT_READINESS,
+  type DeploymentManifest,
+} from "../../../lib/model/workloads";
+
+/** The command of each of KEDA's programs in its image. Object names vary with the source and values. */
+const COMMANDS = {
+  operator: "/keda",
+  adapter: "/keda-adapter",
+  webhooks: "/keda-admission-webhooks",
+} as const;
+
+export type KedaPart = keyof typeof COMMANDS;
+
+export function deploymentOf(
+  objects: readonly Manifest[],
+  part: KedaPart,
+): DeploymentManifest | undefined {
+  return objects
+    .filter(isDeployment)
+    .find(({ spec }) => spec.template.spec.containers[0]?.command?.[0] === COMMANDS[part]);
+}
+
+/** The Services that the API server calls. There is no webhook when values turn it off. */
+export function calledServices(objects: readonly Manifest[]): {
+  adapter: ServiceRef;
+  webhooks?: ServiceRef;
+} {
+  const serviceOf = (kind: string): ServiceRef | undefined =>
+    objects.filter((object) => object.kind === kind).flatMap(serviceCallsOf)[0]?.service;
+  const adapter = serviceOf("APIService");
+  if (adapter) return { adapter, webhooks: serviceOf("ValidatingWebhookConfiguration") };
+  throw new ScalebedError(
+    "keda.values turn off KEDA's metrics server, without which nothing scales above one replica. " +
+      "Remove that value.",
+  );
+}
+
+/** The manifests of KEDA's Go module, as a release of that version would have them. */
+export function moduleRelease(
+  objects: readonly Manifest[],
+  { version, namespace }: { version: string; namespace: string },
+  profile: ClusterProfile,
+): Manifest[] {
+  const moved = movedToNamespace(objects, "keda", namespace).map((object) => {
+    const labels = { ...object.metadata.labels, "app.kubernetes.io/version": version };
+    return { ...object, metadata: { ...object.metadata, labels } };
+  });
+  return editDeployments(placedOn(moved, profile.addonPlacement), ({ metadata, spec }) => {
+    // Suites find KEDA by this label on its pods, which the chart sets and the module does not.
+    spec.template.metadata.labels["app.kubernetes.io/name"] = metadata.name;
+    for (const container of spec.template.spec.containers) {
+      container.image = container.image.replace(/:[^:/]+$/, `:${version}`);
+      container.imagePullPolicy = "IfNotPresent";
+      Object.assign(container.readinessProbe ?? {}, PROMPT_READINESS);
+    }
+  });
+}
+
+/** Our values for the chart. The user's are merged over them. */
+export function chartValues({ addonPlacement }: ClusterProfile): Record<string, unknown> {
+  const prompt = { readinessProbe: PROMPT_READINESS };
+  return {
+    ...addonPlacement,
+    // The chart's `Always` would ignore preloaded images.
+    image: { pullPolicy: "IfNotPresent" },
+    operator: prompt,
+    metricsServer: prompt,
+    webhooks: prompt,
+  };
+}
+
+/** The Secret that the operator would fill with its certificates, unless something else supplies them. */
+export function certificateSecret(
+  objects: readonly Manifest[],
+  namespace: string,
+): CertificateSecret | undefined {
+  const args = deploymentOf(objects, "operator")?.spec.template.spec.containers[0]?.args ?? [];
+  if (flagValue(args, "enable-cert-rotation") !== "true") return undefined;
+  const domain = flagValue(args, "k8s-cluster-domain") ?? "cluster.local";
+  const hosts = objects
+    .filter(({ kind }) => kind === "Service")
+    .flatMap(({ metadata: { name } }) => {
+      const host = hostOf({ name, namespace });
+      return [name, `${name}.${namespace}`, host, `${host}.${domain}`];
+    });
+  return { name: flagValue(args, "cert-secret-name") ?? "kedaorg-certs", namespace, hosts };
+}

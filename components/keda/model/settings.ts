@@ -1,0 +1,58 @@
+import type { Fault } from "../../../lib/model/errors";
+import {
+  KEDA_CHART_DIGESTS,
+  KEDA_MODULE_VERSION,
+  type KedaMode,
+  type KedaSource,
+} from "./versions";
+
+export interface KedaArgs {
+  /**
+   * `install`; `existing` to use the cluster's own; `auto` for either; or `none`.
+   * Default: `install` where the stack creates the cluster, and `existing` elsewhere.
+   */
+  mode?: KedaMode;
+  /** One release, such as `"2.19.0"`. Default: the newest that suits the source and the cluster. */
+  version?: string;
+  /** Default `"keda-system"`, or `"openshift-keda"` for the operator. */
+  namespace?: string;
+  /** Default: `module` where pods do not execute and `version` is its own, `operator` on OpenShift, and `chart` elsewhere. */
+  source?: KedaSource;
+  /** Helm values, merged over ours, such as `{ logging: { operator: { level: "debug" } } }`. */
+  values?: Record<string, unknown>;
+  /** The chart's sha256, for a version that Scalebed does not know. */
+  digest?: string;
+}
+
+/** Rules between KEDA's keys. A key that is still left open breaks none. */
+export function kedaFaults({ version, source, values, digest }: KedaArgs): Fault[] {
+  const faults: Fault[] = [];
+  if (source === "module" && version !== undefined && version !== KEDA_MODULE_VERSION) {
+    faults.push({
+      path: ["version"],
+      message: `source module has only ${KEDA_MODULE_VERSION}, not ${version}. Use that version, or set source to chart.`,
+    });
+  }
+  if (source === "chart" && version !== undefined && !digest && !(version in KEDA_CHART_DIGESTS)) {
+    faults.push({
+      path: ["version"],
+      message:
+        `Scalebed has no digest for the chart of ${version}. Use one of ` +
+        `${Object.keys(KEDA_CHART_DIGESTS).join(", ")}, or give the archive's sha256 as digest.`,
+    });
+  }
+  const chartOnly = { values: values && Object.keys(values).length > 0, digest };
+  for (const [key, given] of Object.entries(chartOnly)) {
+    if (!given || source === undefined || source === "chart") continue;
+    faults.push({
+      path: [key],
+      message: `is for the Helm chart, but source is ${source}. Set source to chart, or remove it.`,
+    });
+  }
+  return faults;
+}
+
+export const NO_KEDA_YET =
+  "is existing, but this stack creates the cluster, which starts with no KEDA. Use install, or none.";
+
+export const NO_OLM = "is operator, which needs OpenShift. On this cluster use chart or module.";

@@ -1,0 +1,83 @@
+import { planReleases } from "../charts/host/plan";
+import { moduleManifests } from "../../lib/host/module-manifests";
+import type { Releases } from "../charts/model/args";
+import { namespacesOf } from "../charts/model/namespaces";
+import { objectsOf, type PlannedRelease } from "../charts/model/plan";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { InputError } from "../../lib/model/errors";
+import { mergeValues } from "../../lib/model/json-merge";
+import { KEDA_CHART_DIGESTS, kedaChartUrl } from "./model/versions";
+import { chartValues, moduleRelease } from "./model/manifests";
+import type { KedaArgs } from "./model/settings";
+import { isCrd } from "../../lib/model/kinds";
+import type { Manifest } from "../../lib/model/kube-object";
+import { withoutDescriptions, withoutPodSchemas } from "../../lib/model/manifest-edits";
+import { fitRestrictedScc } from "../core/model/restricted-scc";
+import { currentOwner } from "../core/owner";
+import type { KedaPlanOptions } from "./plan";
+
+export interface ManifestInstall {
+  release: PlannedRelease;
+  /** The namespaces to create. */
+  namespaces: Manifest[];
+  /** The release has objects in namespaces that the program creates elsewhere. */
+  needsProvidedNamespaces: boolean;
+  warnings: string[];
+  /** The version of the binaries that run on this machine, where pods do not execute. */
+  running?: string;
+}
+
+type Settings = KedaArgs & { version: string; namespace: string };
+
+async function kedaRelease(
+  profile: ClusterProfile,
+  settings: Settings,
+  secret = false,
+): Promise<Releases> {
+  if (settings.source === "module") {
+    const objects = moduleRelease(await moduleManifests("keda", "default"), settings, profile);
+    return { manifests: { keda: { objects } } };
+  }
+  const { version, digest = KEDA_CHART_DIGESTS[version] } = settings;
+  const values = mergeValues(chartValues(profile), settings.values ?? {});
+  return { charts: { keda: { chart: kedaChartUrl(version), version, digest, values, secret } } };
+}
+
+function fitted(rendered: Manifest[], { openShift, capabilities }: ClusterProfile): Manifest[] {
+  return withoutDescriptions(openShift ? fitRestrictedScc(rendered) : rendered).map((object) =>
+    isCrd(object) && !capabilities.podsExecute ? withoutPodSchemas(object) : object,
+  );
+}
+
+function inKedaSection(error: unknown): never {
+  if (!(error instanceof InputError)) throw error;
+  throw new InputError(
+    error.faults.map((fault) => ({ ...fault, path: ["scalebed:keda", ...fault.path.slice(2)] })),
+  );
+}
+
+export async function planManifests(
+  profile: ClusterProfile,
+  settings: Settings,
+  { pr, secretValues, providedNamespaces = [], namespaceKeys }: KedaPlanOptions,
+): Promise<ManifestInstall> {
+  const { namespace } = settings;
+  const plan = await planReleases(await kedaRelease(profile, settings, secretValues), {
+    profile,
+    owner: currentOwner(),
+    provided: providedNamespaces,
+    kinds: [],
+    pr,
+    namespaceKeys,
+    namespaceOf: () => namespace,
+    addon: {
+      edit: (objects) => fitted(objects, profile),
+      namespace,
+      remedy: "They are left from another KEDA. Have their owner remove them, and try again.",
+    },
+  }).catch(inKedaSection);
+  const [release] = plan.releases as [PlannedRelease];
+  const used = namespacesOf(objectsOf(release));
+  const needsProvidedNamespaces = used.some((name) => providedNamespaces.includes(name));
+  return { release, namespaces: plan.namespaces, needsProvidedNamespaces, warnings: plan.warnings };
+}

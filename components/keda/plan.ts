@@ -1,0 +1,94 @@
+import { ensureKeda } from "./host/binaries";
+import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
+import { faultsUnder, InputError, refuseFaults } from "../../lib/model/errors";
+import {
+  DEFAULT_KEDA_NAMESPACE,
+  defaultKedaVersion,
+  sourceFor,
+  unsupportedPair,
+  type KedaSource,
+} from "./model/versions";
+import { kedaFaults, NO_KEDA_YET, type KedaArgs } from "./model/settings";
+import type { KedaOutput } from "../core/model/outputs";
+import { currentOwner } from "../core/owner";
+import { OperatorKeda, type OperatorKedaPlan } from "./operator";
+import { planManifests, type ManifestInstall } from "./plan-manifests";
+
+export interface KedaPlanOptions {
+  /** The pull request's number. Its stack never installs KEDA on a cluster that others share. */
+  pr?: number;
+  /** `values` hold a secret. */
+  secretValues?: boolean;
+  /** Namespaces that the program creates elsewhere, and that `values` may name. Example: `["shop"]`. */
+  providedNamespaces?: readonly string[];
+  /** What `{namespace.KEY}` stands for in `values`. Example: `{ shop: "shop-pr-7" }`. */
+  namespaceKeys?: Record<string, string>;
+}
+
+/** What to do about KEDA on one cluster. With nothing to install, it is already there or not wanted. */
+export interface KedaPlan {
+  output?: KedaOutput;
+  warnings: string[];
+  manifests?: ManifestInstall;
+  operator?: OperatorKedaPlan;
+}
+
+function defaultSource(profile: ClusterProfile): KedaSource {
+  if (profile.openShift) return "operator";
+  return profile.capabilities.podsExecute ? "chart" : "module";
+}
+
+async function planInstall(
+  profile: ClusterProfile,
+  args: KedaArgs,
+  options: KedaPlanOptions,
+): Promise<KedaPlan> {
+  const source = args.source ?? sourceFor(args.version, defaultSource(profile));
+  refuseFaults(faultsUnder(["scalebed:keda"], kedaFaults({ ...args, source })));
+  if (source === "operator") {
+    const operator = await OperatorKeda.plan(profile, args);
+    return {
+      output: operator.output,
+      warnings: operator.output.managedBy === "scalebed" ? [] : operator.warnings,
+      operator,
+    };
+  }
+
+  const version = args.version ?? defaultKedaVersion(source, profile.kubernetesVersion);
+  const namespace = args.namespace ?? DEFAULT_KEDA_NAMESPACE;
+  const manifests = await planManifests(profile, { ...args, source, version, namespace }, options);
+  const running = profile.capabilities.podsExecute ? version : await ensureKeda(version);
+  const warnings = [
+    ...manifests.warnings,
+    // Where the stack file has both versions, checking it has said so already.
+    isStanding(profile) && unsupportedPair(running, profile.kubernetesVersion),
+    running !== version &&
+      `This cluster gets the objects of KEDA ${version}, but runs the binaries of ${running}: the only ones that Scalebed can build when it cannot use KEDA's images.`,
+  ];
+  return {
+    output: { version: running, namespace, managedBy: "scalebed" },
+    warnings: warnings.filter((warning) => typeof warning === "string"),
+    manifests: { ...manifests, running },
+  };
+}
+
+export async function planKeda(
+  profile: ClusterProfile,
+  args: KedaArgs,
+  options: KedaPlanOptions,
+): Promise<KedaPlan> {
+  const { pr } = options;
+  const { standingKubeconfig } = profile;
+  const mode = args.mode ?? (standingKubeconfig === undefined ? "install" : "existing");
+  if (mode === "none") return { warnings: [] };
+  if (standingKubeconfig === undefined) {
+    if (mode !== "existing") return planInstall(profile, args, options);
+    throw new InputError([{ path: ["scalebed:keda", "mode"], message: NO_KEDA_YET }]);
+  }
+  const { KubeClient } = await import("../../lib/kube/client");
+  const { decideKeda } = await import("./live/state");
+  const client = new KubeClient(standingKubeconfig);
+  const decision = await decideKeda(client, { ...args, mode, pr, owner: currentOwner() });
+  if (decision.action === "use") return { output: decision.found, warnings: decision.warnings };
+  return planInstall(profile, args, options);
+}

@@ -1,0 +1,173 @@
+import { KubeClient } from "../../../lib/kube/client";
+import type { Dispatched } from "../live/drain";
+import { refuseForeignObjects } from "../../core/live/ownership";
+import { isStanding, type ClusterProfile } from "../../core/model/cluster-profile";
+import { refuseFaults } from "../../../lib/model/errors";
+import type { Manifest } from "../../../lib/model/kube-object";
+import { dispatchedApis } from "../model/frameworks";
+import {
+  accountObjects,
+  accountToken,
+  linkObjects,
+  WORKER_ACCOUNT,
+} from "../model/link";
+import { localQueue } from "../model/queues";
+import { quotaOf, sumOf, withGiven } from "../model/quota";
+import {
+  frameworksOf,
+  KUEUE_NAMESPACE,
+  kueueFaults,
+  type KueueArgs,
+  type Wiring,
+} from "../model/settings";
+import { hashedName } from "../../../lib/model/names";
+import { NAMESPACE } from "../../../lib/model/namespace";
+import type { ResourceList } from "../../../lib/model/quantity";
+import { currentOwner } from "../../core/owner";
+import { planKueue, type KueuePlan } from "../plan";
+import { KueueQueues } from "../queues";
+import { routesTo, sameClusterFaults } from "./routes";
+
+export interface WorkerArgs {
+  profile: ClusterProfile;
+  /** What its queue admits, such as `{ cpu: 8 }`. Default: its pools' GPUs, and no other limit. */
+  quota?: ResourceList;
+  /** Its API server as the manager reaches it, such as `"https://10.0.0.4:6443"`. Default: found. */
+  server?: string;
+}
+
+export interface MultiKueueArgs extends KueueArgs {
+  /** `none` gives Kueue alone, with no queues, accounts or links. Default `"full"`. */
+  wiring?: Wiring;
+  /** Each gets a LocalQueue on every cluster, such as `["batch"]`. Default `["default"]`. */
+  namespaces?: string[];
+  /** The same, but the caller creates them on the manager and then calls `queueIn`. Default: none. */
+  laterNamespaces?: string[];
+  /** Namespaces of the manager that must not depend on Kueue, such as `["keda"]`. Default: none. */
+  exemptNamespaces?: string[];
+  /** What the manager's queue admits, such as `{ cpu: 8 }`. Default: the sum of its workers'. */
+  quota?: ResourceList;
+  /** By name. Default: none, and the manager runs what it admits. */
+  workers?: Record<string, WorkerArgs>;
+  /** `config` holds a secret. Default false. */
+  secretConfig?: boolean;
+}
+
+export interface WorkerPlan {
+  kueue: KueuePlan;
+  /** Left out with `wiring: none`. */
+  wiring?: {
+    queues: Manifest[];
+    account: Manifest[];
+    token: Manifest;
+    dispatched: Dispatched;
+    server?: string;
+  };
+}
+
+export interface MultiKueuePlan {
+  kueue: KueuePlan;
+  /** Left out with `wiring: none`. */
+  queues?: Manifest[];
+  laterQueues: Manifest[];
+  workers: Record<string, WorkerPlan>;
+}
+
+type Settings = MultiKueueArgs &
+  Required<Pick<MultiKueueArgs, "namespaces" | "laterNamespaces" | "wiring">>;
+
+/** Without a mark of its own, one manager would clear away what another has sent to a worker. */
+function origin(): string {
+  const { project, stack } = currentOwner();
+  return hashedName([project, stack]);
+}
+
+async function refuseTaken(
+  { standingKubeconfig }: ClusterProfile,
+  objects: Manifest[],
+): Promise<void> {
+  if (standingKubeconfig === undefined) return;
+  await refuseForeignObjects(new KubeClient(standingKubeconfig), objects, currentOwner());
+}
+
+function planOne(
+  profile: ClusterProfile,
+  settings: Settings,
+  role: "manager" | "worker",
+): Promise<KueuePlan> {
+  const { wiring, namespaces, laterNamespaces, exemptNamespaces = [], secretConfig } = settings;
+  const wired = wiring === "full";
+  // Where others live, a Kueue that is down must hold up none of their pods.
+  const confined = wired && (isStanding(profile) || profile.openShift === true);
+  return planKueue(profile, settings, {
+    scope: confined
+      ? { only: [...namespaces, ...laterNamespaces] }
+      : { except: role === "manager" ? exemptNamespaces : [] },
+    origin: wired && role === "manager" ? origin() : undefined,
+    useExisting: role === "worker",
+    secretConfig,
+  });
+}
+
+async function planWorker(
+  { profile, quota }: WorkerArgs,
+  settings: Settings,
+  server?: string,
+): Promise<WorkerPlan> {
+  const kueue = await planOne(profile, settings, "worker");
+  if (settings.wiring === "none") return { kueue };
+  const frameworks = frameworksOf(settings);
+  // The namespace of someone else's Kueue is no place for our account.
+  const home = kueue.release ? KUEUE_NAMESPACE : WORKER_ACCOUNT;
+  const account = [
+    ...(kueue.release ? [] : [{ ...NAMESPACE, metadata: { name: home } }]),
+    ...accountObjects(home, frameworks),
+  ];
+  const token = accountToken(home);
+  await refuseTaken(profile, [...account, token]);
+  const queues = await KueueQueues.plan(profile, {
+    quota: quotaOf(profile.pools, quota),
+    namespaces: [...settings.namespaces, ...settings.laterNamespaces],
+  });
+  const kinds = dispatchedApis(frameworks).map(({ apiVersion, kind }) => ({ apiVersion, kind }));
+  return {
+    kueue,
+    wiring: { queues, account, token, server, dispatched: { origin: origin(), kinds } },
+  };
+}
+
+export async function planMultiKueue(
+  manager: ClusterProfile,
+  args: MultiKueueArgs,
+): Promise<MultiKueuePlan> {
+  const { wiring = "full", laterNamespaces = [], workers = {} } = args;
+  const namespaces = [...new Set(args.namespaces ?? ["default"])].filter(
+    (name) => !laterNamespaces.includes(name),
+  );
+  const settings = { ...args, wiring, namespaces, laterNamespaces };
+  refuseFaults([...kueueFaults(args), ...sameClusterFaults(manager, workers)]);
+  const routes = wiring === "full" ? await routesTo(manager, workers) : {};
+
+  const kueue = await planOne(manager, settings, "manager");
+  const planned = await Promise.all(
+    Object.entries(workers).map(
+      async ([name, worker]) => [name, await planWorker(worker, settings, routes[name])] as const,
+    ),
+  );
+  const plan = { kueue, workers: Object.fromEntries(planned), laterQueues: [] };
+  if (wiring === "none") return plan;
+
+  const names = Object.keys(workers);
+  await refuseTaken(
+    manager,
+    names.flatMap((name) => linkObjects(name, "")),
+  );
+  const shares = Object.values(workers).map(({ profile, quota }) => quotaOf(profile.pools, quota));
+  const quota =
+    names.length > 0 ? withGiven(sumOf(shares), args.quota) : quotaOf(manager.pools, args.quota);
+  return {
+    ...plan,
+    queues: await KueueQueues.plan(manager, { quota, namespaces, workers: names }),
+    laterQueues: laterNamespaces.map(localQueue),
+  };
+}

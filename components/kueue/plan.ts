@@ -1,0 +1,89 @@
+import { frameworkCrds } from "./host/framework-crds";
+import { moduleManifests } from "../../lib/host/module-manifests";
+import { ensurePrograms } from "../../lib/host/tools";
+import { KubeClient } from "../../lib/kube/client";
+import { foreignKueue, notOthers } from "./live/survey";
+import { refuseForeignObjects } from "../core/live/ownership";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { refuseFaults } from "../../lib/model/errors";
+import { isNamespace } from "../../lib/model/kinds";
+import type { Manifest } from "../../lib/model/kube-object";
+import { kueueRelease, type KueueRelease, type Scope } from "./model/manifests";
+import { frameworksOf, kueueFaults, type KueueArgs } from "./model/settings";
+import { withoutPodSchemas } from "../../lib/model/manifest-edits";
+import { fitRestrictedScc } from "../core/model/restricted-scc";
+import { currentOwner } from "../core/owner";
+
+export interface KueuePlanOptions {
+  /** The namespaces whose jobs Kueue sees, such as `{ only: ["batch"] }`. Default: all but its own and `kube-system`. */
+  scope?: Scope;
+  /** Marks what this Kueue sends to workers, such as `"staging"`. Default: Kueue's own mark. */
+  origin?: string;
+  /** Use a Kueue that the cluster already has. Default false: it is refused. */
+  useExisting?: boolean;
+  /** `config` holds a secret. Default false. */
+  secretConfig?: boolean;
+}
+
+export interface KueuePlan {
+  /** Left out when the cluster has someone else's Kueue. */
+  release?: KueueRelease;
+  /** The frameworks' CRDs that the cluster lacks. */
+  frameworkCrds: Manifest[];
+  secretConfig: boolean;
+  warnings: string[];
+}
+
+async function ontoStandingCluster(
+  client: KubeClient,
+  plan: Required<KueuePlan>,
+  useExisting: boolean,
+): Promise<KueuePlan> {
+  const owner = currentOwner();
+  const installer = useExisting ? await foreignKueue(client, owner) : undefined;
+  if (installer !== undefined) {
+    const warning =
+      `This cluster's Kueue belongs to ${installer}, and is used as it is. ` +
+      "It must have the stack's frameworks turned on, and their CRDs.";
+    return { frameworkCrds: [], secretConfig: false, warnings: [warning] };
+  }
+  const { objects, configuration } = plan.release;
+  const rest = objects.filter((object) => !isNamespace(object));
+  await refuseForeignObjects(
+    client,
+    rest,
+    owner,
+    "A cluster has only one Kueue. Have its owner remove it, and try again.",
+  );
+  const namespace = await notOthers(client, objects.filter(isNamespace), owner);
+  return {
+    ...plan,
+    release: { objects: [...namespace, ...rest], configuration },
+    frameworkCrds: await notOthers(client, plan.frameworkCrds, owner),
+  };
+}
+
+export async function planKueue(
+  profile: ClusterProfile,
+  args: KueueArgs,
+  { scope = { except: [] }, origin, useExisting = false, secretConfig = false }: KueuePlanOptions,
+): Promise<KueuePlan> {
+  refuseFaults(kueueFaults(args));
+  const { capabilities, openShift, standingKubeconfig } = profile;
+  const upstream = await moduleManifests("kueue", "default");
+  const { objects, configuration } = kueueRelease(upstream, args, { profile, scope, origin });
+  const crds = await frameworkCrds(frameworksOf(args));
+  const unusedImage = `Pods execute nothing on this cluster, so it runs Scalebed's build of Kueue, not ${args.image ?? ""}.`;
+  const fresh = {
+    release: { objects: openShift ? fitRestrictedScc(objects) : objects, configuration },
+    frameworkCrds: capabilities.podsExecute ? crds : crds.map(withoutPodSchemas),
+    secretConfig,
+    warnings: args.image !== undefined && !capabilities.podsExecute ? [unusedImage] : [],
+  };
+  const plan =
+    standingKubeconfig === undefined
+      ? fresh
+      : await ontoStandingCluster(new KubeClient(standingKubeconfig), fresh, useExisting);
+  if (plan.release && !capabilities.podsExecute) await ensurePrograms(["kueue"]);
+  return plan;
+}

@@ -1,0 +1,59 @@
+// How a declared AKS cluster compares with the one that Azure has.
+import type { Fault } from "../../../../lib/model/errors";
+import { SYSTEM_POOL } from "../../../pools/model/pools";
+import { minorOf } from "../../../../lib/model/versions";
+import type { LiveAgentPool } from "./agent-pools";
+import type { AksSpec } from "./settings";
+import { fixedSettingFaults, type LiveCluster } from "../../azure/model/live-cluster";
+import { normalLocation } from "../../azure/model/names";
+import type { Demand } from "../../azure/model/quota";
+
+export interface LiveAks extends LiveCluster {
+  kubernetesVersion?: string;
+  nodeResourceGroup?: string;
+  agentPoolProfiles?: LiveAgentPool[];
+}
+
+export function livePool(live: LiveAks | undefined, name: string): LiveAgentPool | undefined {
+  return live?.agentPoolProfiles?.find((pool) => pool.name === name);
+}
+
+function upgradeFaults(declared: string, live = declared): Fault[] {
+  const step = minorOf(declared) - minorOf(live);
+  if (step === 0 || step === 1) return [];
+  const message = `AKS goes up one minor version at a time and never down, so ${live} cannot become ${declared}.`;
+  return [{ path: ["kubernetesVersion"], message }];
+}
+
+/** Changes that AKS would refuse, that would be dropped unseen, or that would cost the whole cluster. */
+export function aksChangeFaults(spec: AksSpec, live: LiveAks): Fault[] {
+  const system = livePool(live, SYSTEM_POOL);
+  const { vmSize, max, zones, taints } = spec.systemPool;
+  return [
+    ...upgradeFaults(spec.kubernetesVersion, live.kubernetesVersion),
+    ...fixedSettingFaults("AKS", [
+      ["location", normalLocation(live.location), spec.location],
+      ["nodeResourceGroup", live.nodeResourceGroup, spec.nodeResourceGroup],
+    ]),
+    ...fixedSettingFaults("Scalebed", [
+      ["systemPool.vmSize", system?.vmSize, vmSize],
+      // An upgrade adds a node for a while, and a stopped cluster has none.
+      [
+        "systemPool.count",
+        live.provisioningState === "Succeeded" && system?.count ? system.count : max,
+        max,
+      ],
+      ["systemPool.zones", system?.availabilityZones?.toSorted() ?? [], zones],
+      ["systemPool.taint", Boolean(system?.nodeTaints?.length), taints.length > 0],
+    ]),
+  ];
+}
+
+/** The machines of a cluster whose every pool is at its `max`. */
+export function aksDemands({ systemPool, pools }: AksSpec, live?: LiveAks): Demand[] {
+  return [systemPool, ...pools].map(({ name, vmSize, max, spot }) => {
+    const now = livePool(live, name);
+    const running = now?.vmSize?.toLowerCase() === vmSize.toLowerCase() ? now.count : 0;
+    return { user: `pool ${name}`, vmSize, machines: max, running, spot };
+  });
+}

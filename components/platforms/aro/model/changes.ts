@@ -1,0 +1,78 @@
+// How a declared ARO cluster compares with what Azure has, and with what it offers.
+import compare from "semver/functions/compare";
+import type { Fault } from "../../../../lib/model/errors";
+import type { AroSpec } from "./settings";
+import { fixedSettingFaults, RECREATE, type LiveCluster } from "../../azure/model/live-cluster";
+import { normalLocation } from "../../azure/model/names";
+import type { Demand } from "../../azure/model/quota";
+import { Tag } from "../../azure/model/tags";
+
+export interface LiveAro extends LiveCluster {
+  clusterProfile?: { domain?: string; resourceGroupId?: string; version?: string };
+  masterProfile?: { vmSize?: string };
+  workerProfiles?: { vmSize?: string; count?: number; diskSizeGB?: number }[];
+}
+
+export function isExactVersion(version: string): boolean {
+  return version.split(".").length === 3;
+}
+
+/** The newest offered version that is the declared one, or a patch of it. */
+export function chooseVersion(declared: string, offered: readonly string[]): string | undefined {
+  return offered
+    .filter((version) => version === declared || version.startsWith(`${declared}.`))
+    .sort(compare)
+    .at(-1);
+}
+
+/** A cluster may be upgraded from within, so only a version ahead of the live one is a change. */
+function versionFaults(declared: string, live: string | undefined): Fault[] {
+  if (!live || compare(isExactVersion(declared) ? declared : `${declared}.0`, live) <= 0) return [];
+  const message = `ARO cannot change this from ${live} to ${declared}. Upgrade first with oc adm upgrade, or destroy the stack and bring it up again.`;
+  return [{ path: ["version"], message }];
+}
+
+/** Changes that ARO refuses, although the provider would preview them as plain updates. */
+export function aroChangeFaults(spec: AroSpec, pullSecretDigest: string, live: LiveAro): Fault[] {
+  const { clusterProfile, masterProfile, workerProfiles: [workers] = [] } = live;
+  const faults = [
+    ...fixedSettingFaults("ARO", [
+      ["location", normalLocation(live.location), spec.location],
+      ["domain", clusterProfile?.domain, spec.domain],
+      [
+        "managedResourceGroup",
+        clusterProfile?.resourceGroupId?.split("/").at(-1),
+        spec.managedResourceGroup,
+      ],
+      ["controlPlane.vmSize", masterProfile?.vmSize, spec.controlPlane.vmSize],
+      ["workers.vmSize", workers?.vmSize, spec.workers.vmSize],
+      ["workers.count", workers?.count, spec.workers.count],
+      ["workers.diskSizeGb", workers?.diskSizeGB, spec.workers.diskSizeGb],
+    ]),
+    ...versionFaults(spec.version, clusterProfile?.version),
+  ];
+  if (live.tags?.[Tag.pullSecret] !== pullSecretDigest) {
+    faults.push({
+      path: ["pullSecret"],
+      message: `ARO cannot add, change or remove a cluster's pull secret. ${RECREATE}`,
+    });
+  }
+  return faults;
+}
+
+/** The machines of a cluster whose every pool is at its `max`. Azure does not say how many a pool has now. */
+export function aroDemands({ controlPlane, workers, pools }: AroSpec, exists: boolean): Demand[] {
+  const demands = [
+    // A fourth machine bootstraps the other three.
+    { user: "control plane", vmSize: controlPlane.vmSize, machines: exists ? 3 : 4, running: 3 },
+    { user: "workers", vmSize: workers.vmSize, machines: workers.count, running: workers.count },
+    ...pools.map(({ name, vmSize, min, max, spot }) => ({
+      user: `pool ${name}`,
+      vmSize,
+      machines: max,
+      running: min,
+      spot,
+    })),
+  ];
+  return exists ? demands : demands.map((demand) => ({ ...demand, running: 0 }));
+}

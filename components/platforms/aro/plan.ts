@@ -1,0 +1,121 @@
+import { getOpenShiftCluster } from "@pulumi/azure-native/redhatopenshift";
+import type { AzureAccount } from "../aks/model/addons";
+import {
+  aroProfile,
+  pullSecretDigest,
+  resolveAro,
+  type AroArgs,
+  type AroCredentials,
+  type AroSpec,
+} from "./model/settings";
+import {
+  aroChangeFaults,
+  aroDemands,
+  chooseVersion,
+  isExactVersion,
+} from "./model/changes";
+import {
+  aroCredentialFaults,
+  aroFaults,
+  missingCatalogFaults,
+} from "./model/rules";
+import { foreignClusterFaults } from "../azure/model/live-cluster";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import {
+  faultsUnder,
+  InputError,
+  messageOf,
+  refuseFaults,
+  ScalebedError,
+} from "../../../lib/model/errors";
+import { MachineSetPools, type MachineSetPoolsPlan } from "../openshift";
+import { currentOwner } from "../../core/owner";
+import { refuseReplacedCluster } from "../azure/replacement";
+import {
+  checkQuota,
+  findCluster,
+  logIn,
+  type AzurePlanOptions,
+  type Subscription,
+} from "../azure/subscription";
+
+/** An ARO cluster that has passed every check. It holds secrets: do not print or export it. */
+export interface AroPlan {
+  profile: ClusterProfile;
+  spec: AroSpec;
+  /** The exact OpenShift version that the cluster has, or will have. */
+  version: string;
+  account: AzureAccount;
+  credentials: AroCredentials;
+  pools: MachineSetPoolsPlan;
+  warnings: string[];
+}
+
+/** ARO takes only an exact version, and only one that the region offers today. */
+async function versionToInstall(
+  name: string,
+  { version, location }: AroSpec,
+  subscription: Subscription,
+): Promise<string> {
+  const offered = await subscription.resourceManager
+    .openShiftVersions(location)
+    .catch((error: unknown) => {
+      if (isExactVersion(version)) return [version];
+      throw new ScalebedError(
+        `Cannot find the newest OpenShift ${version} in ${location}. Give an exact version from az aro get-versions. ${messageOf(error)}`,
+      );
+    });
+  const chosen = chooseVersion(version, offered);
+  if (chosen) return chosen;
+  const message = `ARO does not offer ${version} in ${location}. It has ${offered.join(", ") || "no version there"}.`;
+  throw new InputError([{ path: [name, "version"], message }]);
+}
+
+export async function planAro(
+  name: string,
+  args: AroArgs & AroCredentials,
+  options: AzurePlanOptions,
+): Promise<AroPlan> {
+  const { servicePrincipal, resourceProviderObjectId, pullSecret } = args;
+  const credentials = { servicePrincipal, resourceProviderObjectId, pullSecret };
+  const catalogFaults = pullSecret === undefined ? missingCatalogFaults(args, false) : [];
+  refuseFaults(
+    faultsUnder(
+      [name],
+      [...aroFaults(args), ...aroCredentialFaults(credentials), ...catalogFaults],
+    ),
+  );
+
+  const subscription = await logIn(options);
+  const { subscriptionId, tenantId } = subscription;
+  const origin = { owner: currentOwner(), name, pr: options.pr };
+  const spec = resolveAro(args, origin, subscriptionId);
+  const address = { resourceGroupName: spec.resourceGroup, resourceName: spec.name };
+  const live = await findCluster(
+    spec.name,
+    getOpenShiftCluster(address, { provider: options.provider }),
+  );
+  if (live) {
+    refuseFaults(faultsUnder([name], foreignClusterFaults(spec.name, live, origin)));
+    refuseFaults(faultsUnder([name], aroChangeFaults(spec, pullSecretDigest(pullSecret), live)));
+  } else await refuseReplacedCluster(name, address);
+
+  const [version, warnings] = await Promise.all([
+    live?.clusterProfile?.version ?? versionToInstall(name, spec, subscription),
+    checkQuota(subscription, spec.location, aroDemands(spec, live !== undefined)),
+  ]);
+  if (live?.provisioningState === "Failed") {
+    warnings.push(
+      `ARO reports ${spec.name} as failed. If that was its creation, ARO accepts only its deletion: destroy the stack and bring it up again.`,
+    );
+  }
+  return {
+    profile: aroProfile(spec, version),
+    spec,
+    version,
+    account: { subscriptionId, tenantId },
+    credentials,
+    pools: MachineSetPools.planForNewCluster(args),
+    warnings,
+  };
+}

@@ -1,0 +1,41 @@
+import type { Fault } from "../../../../lib/model/errors";
+import { describeOwner } from "../../../core/model/marks";
+import type { ClusterOrigin } from "./names";
+import { Tag, type Tags } from "./tags";
+
+/** What Azure reports of any cluster that exists. */
+export interface LiveCluster {
+  location: string;
+  provisioningState?: string;
+  tags?: Tags;
+}
+
+/** A setting that the service takes only at creation: its key, its live value and its declared one. */
+export type FixedSetting = readonly [path: string, live: unknown, declared: unknown];
+
+export const RECREATE = "Undo the change, or destroy the stack and bring it up again.";
+
+const shown = (value: unknown): string => JSON.stringify(value ?? "none").replace(/^"|"$/g, "");
+
+/** Azure does not keep the case of names and sizes. */
+export function fixedSettingFaults(service: string, settings: readonly FixedSetting[]): Fault[] {
+  return settings
+    .filter(([, live, declared]) => shown(live).toLowerCase() !== shown(declared).toLowerCase())
+    .map(([path, live, declared]) => ({
+      path: path.split("."),
+      message: `${service} cannot change this from ${shown(live)} to ${shown(declared)}. ${RECREATE}`,
+    }));
+}
+
+export function foreignClusterFaults(
+  name: string,
+  live: LiveCluster,
+  { owner }: ClusterOrigin,
+): Fault[] {
+  const found = live.tags?.[Tag.owner];
+  if (found === describeOwner(owner)) return [];
+  const whose = found ? `belongs to the stack ${found}` : `has no ${Tag.owner} tag`;
+  return [
+    { path: ["name"], message: `The cluster ${name} exists and ${whose}. Choose another name.` },
+  ];
+}

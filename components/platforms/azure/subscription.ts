@@ -1,0 +1,64 @@
+// What planning asks of Azure. Nothing here changes anything.
+import { getClientConfig, getClientToken } from "@pulumi/azure-native/authorization";
+import * as pulumi from "@pulumi/pulumi";
+import { ResourceManager, resourceManagerUrl } from "./live/resource-manager";
+import { quotaWarnings, type Demand } from "./model/quota";
+import { messageOf, ScalebedError } from "../../../lib/model/errors";
+
+export interface AzurePlanOptions {
+  /** A pull request's number, such as 12. It goes into a tag and ends the names that you gave. Default: none. */
+  pr?: number;
+  /** The Azure provider that the cluster will be declared with. Default: the stack's default provider. */
+  provider?: pulumi.ProviderResource;
+  /** Where to read quotas, such as `https://management.azure.com`. Default: that of the provider's cloud. */
+  endpoint?: string;
+}
+
+export interface Subscription {
+  subscriptionId: string;
+  tenantId: string;
+  resourceManager: ResourceManager;
+}
+
+export async function logIn({ provider, endpoint }: AzurePlanOptions): Promise<Subscription> {
+  const cloud = new pulumi.Config("azure-native").get("environment") ?? process.env.ARM_ENVIRONMENT;
+  const url = resourceManagerUrl(cloud, endpoint);
+  const { subscriptionId, tenantId } = await getClientConfig({ provider }).catch(
+    (error: unknown) => {
+      throw new ScalebedError(
+        `Cannot log in to Azure. Run az login, or set the ARM_ variables. ${messageOf(error)}`,
+      );
+    },
+  );
+  const token = async (): Promise<string> => (await getClientToken({}, { provider })).token;
+  return {
+    subscriptionId,
+    tenantId,
+    resourceManager: new ResourceManager(url, subscriptionId, token),
+  };
+}
+
+/** Undefined only when Azure says that the cluster, or its group, does not exist. */
+export async function findCluster<Live>(
+  name: string,
+  lookUp: Promise<Live>,
+): Promise<Live | undefined> {
+  return lookUp.catch((error: unknown) => {
+    if (/\bResource(Group)?NotFound\b/.test(messageOf(error))) return undefined;
+    throw new ScalebedError(`Cannot tell whether the cluster ${name} exists: ${messageOf(error)}`);
+  });
+}
+
+/** A pool at 0 is created without quota, and fails only when a test needs its first node. */
+export async function checkQuota(
+  { resourceManager }: Subscription,
+  location: string,
+  demands: readonly Demand[],
+): Promise<string[]> {
+  return resourceManager.computeUsages(location).then(
+    (usages) => quotaWarnings(demands, usages, location),
+    (error: unknown) => [
+      `The quotas were not checked, so pools may fail to grow. See az vm list-usage --location ${location}. ${messageOf(error)}`,
+    ],
+  );
+}

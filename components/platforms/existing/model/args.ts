@@ -1,0 +1,63 @@
+import type { Fault } from "../../../../lib/model/errors";
+import { machinePoolFaults, type MachinePoolArgs } from "../../openshift/model/machine-pools";
+import { resolvePool, type Pool, type PoolSummary } from "../../../pools/model/pools";
+
+/** Where a user's kubeconfig is. */
+export interface KubeconfigSource {
+  /** A path, or several joined as in `KUBECONFIG`, such as `ci/kubeconfig`. */
+  kubeconfig?: string;
+  /** A variable that holds the kubeconfig, its base64 or its path, such as `CI_KUBECONFIG`. */
+  kubeconfigEnv?: string;
+  /** The context to use, such as `staging`. Default: the only one. */
+  context?: string;
+}
+
+/** Give one of `kubeconfig`, `kubeconfigEnv` and `stack`. */
+export interface ExistingClusterArgs extends KubeconfigSource {
+  /** The Scalebed stack whose cluster to use, such as `local` or `acme/infra/staging`. */
+  stack?: string;
+  /** Refuses any other API server, such as `https://api.example.com:6443`. Default: any. */
+  expectServer?: string;
+  /** Whether pull requests' stacks may use the cluster. Default true. */
+  allowPr?: boolean;
+  /** On OpenShift, MachineSet pools, such as `{ gpu: { max: 2, gpu: { model: "t4" } } }`. Default: none. */
+  pools?: Record<string, MachinePoolArgs>;
+  /** How long an empty node of those pools lives, such as `10m`. Default `1m`. */
+  scaleDownAfter?: string;
+  /** The NVIDIA GPU operator that GPU pools install, such as `25.10.1`. Default: a pinned one. */
+  gpuOperatorVersion?: string;
+}
+
+const SOURCES = ["kubeconfig", "kubeconfigEnv", "stack"] as const;
+
+/** Paths start inside the cluster's section. */
+export function existingClusterFaults(args: ExistingClusterArgs): Fault[] {
+  const [first, second] = SOURCES.filter((key) => args[key] !== undefined);
+  const faults = machinePoolFaults(args.pools ?? {});
+  if (!first) {
+    const message = `needs one of ${SOURCES.join(", ")}. Scalebed never falls back to your current context`;
+    faults.push({ path: [], message });
+  }
+  if (first && second) {
+    faults.push({ path: [second], message: `cannot be given with ${first}. Keep one of them` });
+  }
+  if (first === "stack" && args.context !== undefined) {
+    faults.push({
+      path: ["context"],
+      message: "has no use with stack, which gives its own. Remove it",
+    });
+  }
+  return faults;
+}
+
+/** Another stack's pools, from its `pools` output. */
+export function poolsFromSummaries(summaries: Record<string, PoolSummary>): Pool[] {
+  return Object.entries(summaries).map(([name, { min, max, gpu, tolerations }]) => ({
+    ...resolvePool(name, { min, max, gpu }),
+    taints: tolerations.map(({ key = "", value, effect = "NoSchedule" }) => ({
+      key,
+      value,
+      effect,
+    })),
+  }));
+}

@@ -1,0 +1,31 @@
+import { Connection } from "../../../../lib/kube/connection";
+import { waitUntil } from "../../../../lib/kube/wait";
+import { messageOf } from "../../../../lib/model/errors";
+import { controlPlaneName, type Worker } from "../model/nodes";
+import { ownContainers } from "./containers";
+import type { RunningKindCluster } from "./create";
+import { readHandle } from "./record";
+
+/** Long enough for a control plane that the engine restarted with the machine. */
+const RECOVERY_MS = 90_000;
+
+/** Why the cluster is past use, if it is. It throws when the engine cannot be asked. */
+export async function damageTo(
+  { handle, kubeconfig }: RunningKindCluster,
+  workers: readonly Worker[],
+): Promise<string | undefined> {
+  const containers = new Map((await ownContainers(handle)).map((found) => [found.name, found]));
+  const system = controlPlaneName(handle.name);
+  const gone = [system, ...workers.map(({ name }) => name)].filter((name) => !containers.has(name));
+  if (gone.length > 0) return `deleted: ${gone.join(", ")}`;
+  if (!containers.get(system)?.running) return `not running: ${system}`;
+  if (!(await readHandle(handle.folder))) return `its files are gone from ${handle.folder}`;
+  const connection = new Connection(kubeconfig);
+  const ask = async (): Promise<undefined> => {
+    await connection.text("GET", "/readyz");
+  };
+  return waitUntil("the API server", ask, { timeoutMs: RECOVERY_MS, intervalMs: 500 }).then(
+    () => undefined,
+    messageOf,
+  );
+}

@@ -1,0 +1,169 @@
+import type * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { KindBackendConfig } from "./host/kind-nodes";
+import { clusterFolder } from "../../../lib/host/folders";
+import type { KindClusterSpec, RunningKindCluster } from "./host/create";
+import type { ImageLoad } from "./host/images";
+import type { KindHandle } from "./host/record";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import {
+  defaultClusterName,
+  emulatedProfile,
+  featureGatesOf,
+} from "../../pools/model/emulated-cluster";
+import { faultsUnder, refuseFaults, type Fault } from "../../../lib/model/errors";
+import { kindFaults, type KindClusterArgs } from "./model/args";
+import { isLoadableImage, NODE_IMAGES, withTag } from "./model/images";
+import { controlPlaneName, workersOf, type Worker } from "./model/nodes";
+import { emulatedSystemPool } from "../../pools/model/pools";
+import { ManagedResource } from "../../core/managed-resource";
+import { currentOwner } from "../../core/owner";
+import type { KindImagesSpec } from "./resources/kind-images";
+import type { KindSystemPoolSpec } from "./resources/kind-system-pool";
+import { inside, type HostCluster } from "../../core/cluster";
+import { EmulatedPools } from "../../pools";
+import { clusterProvider } from "../../core/cluster-provider";
+
+export type { KindClusterArgs };
+
+function specOf(name: string, args: KindClusterArgs): Omit<KindClusterSpec, "earlyLoads"> {
+  const owner = currentOwner();
+  const { kubernetesVersion, pools } = KindCluster.profile(args);
+  const clusterName = args.name ?? defaultClusterName(owner, name);
+  return {
+    folder: clusterFolder(owner.stack, name),
+    name: clusterName,
+    kubernetesVersion,
+    nodeImage: args.nodeImage ?? NODE_IMAGES[kubernetesVersion] ?? "",
+    featureGates: featureGatesOf(args),
+    kubeadmPatches: args.kubeadmPatches ?? [],
+    workers: workersOf(clusterName, pools),
+  };
+}
+
+/**
+ * A kind cluster on Docker or Podman, where pods really execute. Its control plane is the system
+ * pool, and its workers are parked for as long as their pools do not need them.
+ */
+export class KindCluster extends pulumi.ComponentResource implements HostCluster {
+  readonly profile: ClusterProfile;
+  readonly kubeconfig: pulumi.Output<string>;
+  readonly context: pulumi.Output<string>;
+  readonly folder: pulumi.Output<string>;
+  readonly internalServer: pulumi.Output<string>;
+  readonly provider: k8s.Provider;
+  readonly crdProvider: k8s.Provider;
+  readonly lifetime: pulumi.Resource;
+  readonly ready: pulumi.Resource[];
+  private readonly handle: pulumi.Output<KindHandle>;
+  private readonly systemNode: string;
+  private readonly loads: ImageLoad[] = [];
+
+  static profile(args: KindClusterArgs): ClusterProfile {
+    return emulatedProfile("kind", args, { podsExecute: true });
+  }
+
+  /**
+   * Refuses what this machine cannot give: no engine, too little memory, a missing image, a name
+   * that is taken. Call it before the constructor, with the same name and arguments.
+   *
+   * @param path Where the arguments are in the user's input, for messages.
+   */
+  static async plan(
+    name: string,
+    args: KindClusterArgs,
+    path: Fault["path"] = [],
+  ): Promise<ClusterProfile> {
+    refuseFaults(faultsUnder(path, kindFaults(args)));
+    const profile = KindCluster.profile(args);
+    const { preflight } = await import("./host/preflight");
+    const warnings = await preflight({
+      ...specOf(name, args),
+      pools: profile.pools,
+      images: args.images ?? [],
+      path,
+    });
+    for (const warning of warnings) void pulumi.log.warn(warning);
+    return profile;
+  }
+
+  constructor(name: string, args: KindClusterArgs = {}, options?: pulumi.ComponentResourceOptions) {
+    refuseFaults(kindFaults(args));
+    super("scalebed:index:KindCluster", name, {}, options);
+    const spec = specOf(name, args);
+    // Read once the program has declared its add-ons, and with them their images.
+    const earlyLoads = Promise.resolve().then(() => [...this.loads]);
+    const cluster = new ManagedResource<KindClusterSpec, RunningKindCluster>(
+      "kind-cluster",
+      name,
+      { ...spec, earlyLoads },
+      { parent: this, secretResult: true },
+    );
+    this.profile = KindCluster.profile(args);
+    this.systemNode = controlPlaneName(spec.name);
+    this.lifetime = cluster;
+    this.handle = pulumi.unsecret(cluster.result.handle);
+    this.kubeconfig = pulumi.secret(cluster.result.kubeconfig);
+    this.context = pulumi.output(`kind-${spec.name}`);
+    this.folder = cluster.id.apply(() => spec.folder);
+    this.internalServer = pulumi.output(`https://${this.systemNode}:6443`);
+    const access = { kubeconfig: this.kubeconfig, identity: cluster.id, disposable: true };
+    this.provider = clusterProvider(name, access, this);
+    this.crdProvider = clusterProvider(`${name}:crds`, access, this);
+    const nodes = [this.systemNode, ...spec.workers.map((worker) => worker.name)];
+    this.ready = [
+      this.systemPool(name),
+      this.workerPools(name, spec.workers, args),
+      ...(args.images?.length ? [this.images(name, args.images, nodes, this)] : []),
+    ];
+    this.registerOutputs({ context: this.context });
+  }
+
+  preloadImages(name: string, images: readonly string[], parent: pulumi.Resource): pulumi.Resource {
+    return this.images(name, images.filter(isLoadableImage), [this.systemNode], parent);
+  }
+
+  private systemPool(name: string): pulumi.Resource {
+    const { taints } = emulatedSystemPool(this.profile.pools);
+    return new ManagedResource<KindSystemPoolSpec>(
+      "kind-system-pool",
+      name,
+      { kubeconfig: this.kubeconfig, node: this.systemNode, taints },
+      { ...inside(this), parent: this },
+    );
+  }
+
+  private workerPools(
+    name: string,
+    workers: Worker[],
+    { scaleDownAfter }: KindClusterArgs,
+  ): pulumi.Resource {
+    const { folder, kubeconfig, profile } = this;
+    const backend = this.handle.apply((cluster): KindBackendConfig => ({
+      kind: "kind",
+      cluster,
+      workers,
+    }));
+    return new EmulatedPools(
+      name,
+      { folder, kubeconfig, pools: profile.pools, scaleDownAfter, backend },
+      { parent: this },
+    );
+  }
+
+  private images(
+    name: string,
+    images: string[],
+    nodes: string[],
+    parent: pulumi.Resource,
+  ): pulumi.Resource {
+    const load = { nodes, images: [...new Set(images.map(withTag))].sort() };
+    this.loads.push(load);
+    return new ManagedResource<KindImagesSpec>(
+      "kind-images",
+      name,
+      { cluster: this.handle, ...load },
+      { ...inside(this), parent },
+    );
+  }
+}

@@ -1,0 +1,86 @@
+import { POOL_LABEL, SYSTEM_POOL } from "../../../pools/model/pools";
+import { POD_SUBNET, STARTING_TAINT, surplusOver, type Machine, type Worker } from "./nodes";
+
+/** All that is settled when kind creates a cluster. To change any of it takes a new one. */
+export interface KindSettings {
+  name: string;
+  nodeImage: string;
+  featureGates: Record<string, boolean>;
+  kubeadmPatches: Record<string, unknown>[];
+  workers: Worker[];
+}
+
+/** What differs from one creation to the next. */
+export interface Creation {
+  machine: Machine;
+  /** A path that every container gets as a mount, which shows that it is ours. */
+  ownerMark: string;
+  /** A kubeadm bootstrap token. */
+  joinToken: string;
+}
+
+/** With every phase skipped, kind's own join does nothing. A worker joins when it first wakes. */
+const JOIN_PHASES = [
+  "preflight",
+  "control-plane-prepare",
+  "check-etcd",
+  "kubelet-start",
+  "etcd-join",
+  "kubelet-wait-bootstrap",
+  "control-plane-join",
+  "wait-control-plane",
+];
+
+function clusterPatches(joinToken: string): object[] {
+  // With one control plane an election only delays the start, and on a busy machine it can be lost.
+  const unelected = { extraArgs: { "leader-elect": "false" } };
+  return [
+    { kind: "ClusterConfiguration", controllerManager: unelected, scheduler: unelected },
+    // kind's own token is public and lasts a day. A worker may first wake later than that.
+    { kind: "InitConfiguration", bootstrapTokens: [{ token: joinToken, ttl: "0s" }] },
+    { kind: "JoinConfiguration", discovery: { bootstrapToken: { token: joinToken } } },
+  ];
+}
+
+function workerPatch({ size }: Worker, machine: Machine): object {
+  const { milliCpu, memoryBytes } = surplusOver(size, machine);
+  const kubeletExtraArgs = {
+    ...((size.cpu ?? size.memory) && {
+      "system-reserved": `cpu=${milliCpu}m,memory=${memoryBytes}`,
+    }),
+    ...(size.pods && { "max-pods": String(size.pods) }),
+  };
+  return {
+    kind: "JoinConfiguration",
+    skipPhases: JOIN_PHASES,
+    nodeRegistration: { taints: [STARTING_TAINT], kubeletExtraArgs },
+  };
+}
+
+/** The input of `kind create cluster`. */
+export function kindConfig(settings: KindSettings, creation: Creation): object {
+  const { name, nodeImage, featureGates, kubeadmPatches, workers } = settings;
+  const { machine, ownerMark, joinToken } = creation;
+  const node = {
+    image: nodeImage,
+    // kind cannot label containers. A mount, like a label, is there from the moment that one exists.
+    extraMounts: [{ hostPath: "/dev/null", containerPath: ownerMark, readOnly: true }],
+  };
+  const asText = (patches: object[]): string[] => patches.map((patch) => JSON.stringify(patch));
+  return {
+    apiVersion: "kind.x-k8s.io/v1alpha4",
+    kind: "Cluster",
+    name,
+    featureGates,
+    networking: { podSubnet: POD_SUBNET },
+    kubeadmConfigPatches: asText([...clusterPatches(joinToken), ...kubeadmPatches]),
+    nodes: [
+      { ...node, role: "control-plane", labels: { [POOL_LABEL]: SYSTEM_POOL } },
+      ...workers.map((worker) => ({
+        ...node,
+        role: "worker",
+        kubeadmConfigPatches: asText([workerPatch(worker, machine)]),
+      })),
+    ],
+  };
+}

@@ -1,0 +1,96 @@
+import { Daemons } from "../../../../lib/host/daemons";
+import { makePrivateFolder, removeTree } from "../../../../lib/host/files";
+import { releasePorts, reservePorts } from "../../../../lib/host/ports";
+import { daemonFor, type LocalProcess, type ProcessSettings } from "./processes";
+
+export interface ControlPlaneSpec extends Omit<ProcessSettings, "port"> {
+  folder: string;
+  /** The name of the kubeconfig's context. */
+  name: string;
+}
+
+export interface ControlPlane {
+  kubeconfig: string;
+  port: number;
+}
+
+/** These hold the cluster's objects. Without them there is no cluster. */
+export const STORE: LocalProcess[] = ["etcd", "kube-apiserver"];
+
+/** These keep no state, so they can be started again at any time. */
+function controllersOf({ kwok = true }: ControlPlaneSpec): LocalProcess[] {
+  return ["kube-controller-manager", "kube-scheduler", ...(kwok ? (["kwok"] as const) : [])];
+}
+
+async function startAll(
+  names: LocalProcess[],
+  spec: ControlPlaneSpec,
+  port: number,
+): Promise<void> {
+  const daemons = new Daemons(spec.folder);
+  for (const name of names) await daemons.start(await daemonFor(name, { ...spec, port }));
+}
+
+async function waitForApi(folder: string, kubeconfig: string): Promise<void> {
+  // Loaded only now, so that it overlaps with the API server's start.
+  const { Connection } = await import("../../../../lib/kube/connection");
+  const { waitUntil } = await import("../../../../lib/kube/wait");
+  const connection = new Connection(kubeconfig);
+  const obstacle = async (): Promise<undefined> => {
+    await new Daemons(folder).assertRunning(STORE);
+    await connection.text("GET", "/readyz", { timeoutMs: 5000 });
+  };
+  await waitUntil("the API server", obstacle, { timeoutMs: 180_000, intervalMs: 50 });
+}
+
+/** Starts etcd and the API server, in place of whatever the folder held, and waits for neither. */
+export async function launchStore(spec: ControlPlaneSpec): Promise<ControlPlane> {
+  const { folder, name } = spec;
+  await removeControlPlane(folder);
+  await makePrivateFolder(folder);
+  const { port } = await reservePorts(folder, ["port"]);
+  await startAll(["etcd"], spec, port);
+  const kubeconfig = await (await import("./credentials")).writeCredentials(folder, name, port);
+  await startAll(["kube-apiserver"], spec, port);
+  return { kubeconfig, port };
+}
+
+/**
+ * Starts a new cluster. A failure leaves no process behind.
+ *
+ * @param launched What `launchStore` gave for this spec, if it has run already.
+ */
+export async function startControlPlane(
+  spec: ControlPlaneSpec,
+  launched?: ControlPlane,
+): Promise<ControlPlane> {
+  const { folder } = spec;
+  try {
+    const plane = launched ?? (await launchStore(spec));
+    await waitForApi(folder, plane.kubeconfig);
+    await startAll(controllersOf(spec), spec, plane.port);
+    return plane;
+  } catch (error) {
+    // The folder stays, for its logs.
+    await new Daemons(folder).stopAll();
+    throw error;
+  }
+}
+
+export async function deadProcesses(
+  spec: ControlPlaneSpec,
+): Promise<{ store: LocalProcess[]; controllers: LocalProcess[] }> {
+  const daemons = new Daemons(spec.folder);
+  return { store: await daemons.dead(STORE), controllers: await daemons.dead(controllersOf(spec)) };
+}
+
+export async function restartControllers(spec: ControlPlaneSpec, port: number): Promise<void> {
+  await startAll((await deadProcesses(spec)).controllers, spec, port);
+}
+
+/** Ends every process that was started for the cluster, add-ons too, and removes its files. */
+export async function removeControlPlane(folder: string): Promise<void> {
+  await new Daemons(folder).stopAll();
+  await releasePorts(folder);
+  await removeTree(folder);
+}

@@ -1,0 +1,74 @@
+import { randomBytes } from "node:crypto";
+import { hasStatus } from "../../../../lib/kube/errors";
+import { HOSTNAME_LABEL, NODE, type NodeTemplate } from "../../../../lib/model/node";
+import type { NodeSize, Pool } from "../../../pools/model/pools";
+import { REVISION_ANNOTATION } from "../../../pools/model/scaling/tracked";
+import type { BackendFactory } from "../../../pools/host/node-backend";
+
+/** kwok plays the kubelet of the nodes with this annotation. */
+const KWOK_ANNOTATION = { "kwok.x-k8s.io/node": "fake" };
+
+const KUBELET_LABELS = {
+  "kubernetes.io/os": "linux",
+  "kubernetes.io/arch": "amd64",
+  "beta.kubernetes.io/os": "linux",
+  "beta.kubernetes.io/arch": "amd64",
+};
+
+/** GPU machines are large, and model servers ask for much of one. */
+function defaultSize({ gpu }: Pool): NodeSize {
+  return gpu
+    ? { cpu: String(16 * gpu.count), memory: `${128 * gpu.count}Gi`, pods: 110 }
+    : { cpu: "8", memory: "32Gi", pods: 110 };
+}
+
+export function kwokTemplate(pool: Pool): NodeTemplate {
+  const { size, labels, taints, gpu } = pool;
+  const defaults = defaultSize(pool);
+  return {
+    labels: { ...KUBELET_LABELS, ...labels },
+    taints,
+    allocatable: {
+      cpu: size.cpu ?? defaults.cpu,
+      memory: size.memory ?? defaults.memory,
+      pods: String(size.pods ?? defaults.pods),
+      "ephemeral-storage": "1Ti",
+      ...(gpu && { [gpu.resource]: String(gpu.count) }),
+    },
+  };
+}
+
+/** Nodes that are only objects in the API server. kwok reports them Ready, and their pods Running. */
+export const createBackend: BackendFactory = (_config, { client }) => ({
+  parallelism: 16,
+  joinTimeoutMs: 60_000,
+
+  template: (pool) => Promise.resolve(kwokTemplate(pool)),
+
+  // Users may make kwok nodes of their own, with any label.
+  owns: ({ metadata }) => metadata.annotations?.[REVISION_ANNOTATION] !== undefined,
+
+  // As in a cloud, a name is not used twice, so nothing that an earlier node left can cling to it.
+  nextName: ({ name }) => `${name.slice(0, 54)}-${randomBytes(4).toString("hex")}`,
+
+  async add({ name, pool, annotations }) {
+    const { labels, taints, allocatable } = kwokTemplate(pool);
+    const node = {
+      ...NODE,
+      metadata: {
+        name,
+        labels: { ...labels, [HOSTNAME_LABEL]: name },
+        annotations: { ...KWOK_ANNOTATION, ...annotations },
+      },
+      spec: { taints },
+      status: { capacity: allocatable, allocatable },
+    };
+    await client.create(node).catch((error: unknown) => {
+      if (!hasStatus(error, 409)) throw error;
+    });
+  },
+
+  async remove(name) {
+    await client.delete({ ...NODE, name });
+  },
+});

@@ -1,0 +1,69 @@
+import type * as k8s from "@pulumi/kubernetes";
+import * as pulumi from "@pulumi/pulumi";
+import type { ControlPlane, ControlPlaneSpec } from "./host/control-plane";
+import { controlPlaneSpecOf } from "./host/spec";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { emulatedProfile, type EmulatedClusterArgs } from "../../pools/model/emulated-cluster";
+import { emulatedSystemPool } from "../../pools/model/pools";
+import { ManagedResource } from "../../core/managed-resource";
+import { currentOwner } from "../../core/owner";
+import type { HostCluster } from "../../core/cluster";
+import { EmulatedPools } from "../../pools";
+import { clusterProvider } from "../../core/cluster-provider";
+
+export type LocalClusterArgs = EmulatedClusterArgs;
+
+/**
+ * A real Kubernetes control plane as processes on this machine, with no Docker and no root. Its nodes
+ * are kwok's: pods are scheduled and reported Running, but execute nothing.
+ */
+export class LocalCluster extends pulumi.ComponentResource implements HostCluster {
+  readonly profile: ClusterProfile;
+  readonly kubeconfig: pulumi.Output<string>;
+  readonly context: pulumi.Output<string>;
+  readonly folder: pulumi.Output<string>;
+  readonly provider: k8s.Provider;
+  readonly crdProvider: k8s.Provider;
+  readonly lifetime: pulumi.Resource;
+  readonly ready: pulumi.Resource[];
+
+  static profile(args: LocalClusterArgs): ClusterProfile {
+    return emulatedProfile("local", args, { podsExecute: false });
+  }
+
+  constructor(
+    name: string,
+    args: LocalClusterArgs = {},
+    options?: pulumi.ComponentResourceOptions,
+  ) {
+    super("scalebed:index:LocalCluster", name, {}, options);
+    const spec = controlPlaneSpecOf(currentOwner(), name, args);
+    this.profile = LocalCluster.profile(args);
+
+    const plane = new ManagedResource<ControlPlaneSpec, ControlPlane>("local-cluster", name, spec, {
+      parent: this,
+      secretResult: true,
+    });
+    this.lifetime = plane;
+    this.kubeconfig = pulumi.secret(plane.result.kubeconfig);
+    this.context = pulumi.output(spec.name);
+    this.folder = plane.id.apply(() => spec.folder);
+    const access = { kubeconfig: this.kubeconfig, identity: plane.id, disposable: true };
+    this.provider = clusterProvider(name, access, this);
+    this.crdProvider = clusterProvider(`${name}:crds`, access, this);
+    this.ready = [
+      new EmulatedPools(
+        name,
+        {
+          folder: this.folder,
+          kubeconfig: this.kubeconfig,
+          pools: [emulatedSystemPool(this.profile.pools), ...this.profile.pools],
+          scaleDownAfter: args.scaleDownAfter,
+          backend: { kind: "kwok" },
+        },
+        { parent: this },
+      ),
+    ];
+    this.registerOutputs({ context: this.context });
+  }
+}

@@ -1,0 +1,21 @@
+import { isDeepStrictEqual } from "node:util";
+import { KubeClient } from "../../../../lib/kube/client";
+import { readWorker } from "../live/workers";
+import type { Worker } from "../model/machine-sets";
+import type { Lifecycle } from "../../../core/resources/lifecycle";
+
+export interface WorkerTemplateSpec {
+  kubeconfig: string;
+  zonedPools: string[];
+}
+
+/** The worker of a cluster that did not exist while the stack was planned. It only reads. */
+export const lifecycle: Lifecycle<WorkerTemplateSpec, Worker> = {
+  create: ({ kubeconfig, zonedPools }) => readWorker(new KubeClient(kubeconfig), zonedPools),
+
+  async inspect({ kubeconfig }, worker) {
+    const now = await readWorker(new KubeClient(kubeconfig), []);
+    if (isDeepStrictEqual(now, worker)) return undefined;
+    return { description: "The cluster's worker MachineSet has changed" };
+  },
+};

@@ -1,0 +1,53 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { Mirror, type MirrorOptions } from "../../../lib/kube/watch";
+import { NODE, type Node } from "../../../lib/model/node";
+import { POD, UNFINISHED_PODS, type Pod } from "../../../lib/model/pod";
+import {
+  trackDaemonSet,
+  trackNode,
+  trackPod,
+  type DaemonSet,
+  type TrackedDaemonSet,
+  type TrackedNode,
+  type TrackedPod,
+} from "../model/scaling/tracked";
+import { trackVolume, type LocalVolume, type PersistentVolume } from "../model/scaling/volumes";
+import type { NodeBackend } from "./node-backend";
+
+/** What the emulator watches. */
+export interface ClusterView {
+  nodes: Mirror<Node, TrackedNode>;
+  pods: Mirror<Pod, TrackedPod>;
+  daemonSets: Mirror<DaemonSet, TrackedDaemonSet>;
+  /** Only where nodes keep their disks. */
+  volumes?: Mirror<PersistentVolume, LocalVolume | undefined>;
+}
+
+export async function watchCluster(
+  client: KubeClient,
+  backend: NodeBackend,
+  options: Omit<MirrorOptions<never, never>, "keep">,
+): Promise<ClusterView> {
+  const keepNode = (node: Node): TrackedNode => trackNode(node, backend.owns(node));
+  const { poolOf } = backend;
+  const [nodes, pods, daemonSets, volumes] = await Promise.all([
+    Mirror.start(client, NODE, { ...options, keep: keepNode }),
+    Mirror.start(
+      client,
+      { ...POD, fieldSelector: UNFINISHED_PODS },
+      { ...options, keep: trackPod },
+    ),
+    Mirror.start(
+      client,
+      { apiVersion: "apps/v1", kind: "DaemonSet" },
+      { ...options, keep: trackDaemonSet },
+    ),
+    poolOf &&
+      Mirror.start(
+        client,
+        { apiVersion: "v1", kind: "PersistentVolume" },
+        { ...options, keep: (volume: PersistentVolume) => trackVolume(volume, poolOf) },
+      ),
+  ]);
+  return { nodes, pods, daemonSets, volumes };
+}

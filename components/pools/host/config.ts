@@ -1,0 +1,25 @@
+import path from "node:path";
+import type { Pool } from "../model/pools";
+import type { BackendConfig } from "./node-backend";
+
+/** Names the emulator's process record and its log. */
+export const EMULATOR_DAEMON = "pool-emulator";
+
+/** All that the pool emulator is told. It is kept in Pulumi state, and in a file for the daemon. */
+export interface EmulatorConfig {
+  folder: string;
+  /** The text of an administrator's kubeconfig. */
+  kubeconfig: string;
+  pools: Pool[];
+  scaleDownAfterMs: number;
+  backend: BackendConfig;
+}
+
+export function configFile(folder: string): string {
+  return path.join(folder, `${EMULATOR_DAEMON}.json`);
+}
+
+/** The daemon writes this file once it is watching the cluster. */
+export function readyFile(folder: string): string {
+  return path.join(folder, `${EMULATOR_DAEMON}.ready`);
+}

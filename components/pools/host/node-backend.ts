@@ -1,0 +1,83 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { InputError } from "../../../lib/model/errors";
+import type { Node, NodeTemplate } from "../../../lib/model/node";
+import type { Pool } from "../model/pools";
+
+/**
+ * Chooses a back end, as plain data that is kept in Pulumi state. `kind` names a file in `backends/`
+ * that exports `createBackend`, and any further keys are that back end's own.
+ */
+export interface BackendConfig {
+  kind: string;
+}
+
+export interface BackendContext {
+  client: KubeClient;
+  /** The cluster's folder on this machine. */
+  folder: string;
+}
+
+export type BackendFactory<Config extends BackendConfig = BackendConfig> = (
+  config: Config,
+  context: BackendContext,
+) => NodeBackend | Promise<NodeBackend>;
+
+export interface NodeOrder {
+  name: string;
+  pool: Pool;
+  /** They mark the node as complete, so they must be the last thing that it gets. */
+  annotations: Record<string, string>;
+}
+
+/**
+ * Where the pool emulator's nodes come from. The emulator decides when, waits for readiness, keeps
+ * pods off a node that is about to go, and backs off after a failure.
+ */
+export interface NodeBackend {
+  /** How many calls of `add` and `remove` may run at once. Never two for one node. */
+  readonly parallelism: number;
+  /** How long a node may take to be Ready after `add`. One that takes longer is removed. */
+  readonly joinTimeoutMs: number;
+  /** Variables that the emulator's own process needs for this back end, besides `PATH`. */
+  readonly environment?: Record<string, string>;
+
+  /** Asked once for each pool, when the emulator starts. The pool may have no node then. */
+  template(pool: Pool): Promise<NodeTemplate>;
+
+  /** Whether this back end made the node, for any pool past or present. No other is touched. */
+  owns(node: Node): boolean;
+
+  /** The pool of a node that keeps its disk while it is away, and that `add` can bring back by name. */
+  readonly poolOf?: (node: string) => string | undefined;
+
+  /** A name for the pool's next node that is not `taken`; undefined when none is left. */
+  nextName(pool: Pool, taken: ReadonlySet<string>): string | undefined;
+
+  /**
+   * Returns once the Node exists with the pool's labels, taints and capacity and the order's
+   * annotations. It is also called to finish or revive a node that is partly there.
+   */
+  add(order: NodeOrder): Promise<void>;
+
+  /**
+   * Stops what runs on the node and deletes the Node; the emulator then deletes any pod that is
+   * still bound to it. It must succeed when the node is gone, or never joined.
+   */
+  remove(name: string): Promise<void>;
+}
+
+/** Each is loaded on demand, so that the daemon holds only the code that it uses. */
+const BACKENDS: Record<string, () => Promise<{ createBackend: BackendFactory<never> }>> = {
+  kind: () => import("../../platforms/kind/host/kind-nodes"),
+  kwok: () => import("../../platforms/local/host/kwok-nodes"),
+};
+
+export async function loadBackend(
+  config: BackendConfig,
+  context: BackendContext,
+): Promise<NodeBackend> {
+  const backend = await BACKENDS[config.kind]?.();
+  if (backend) return backend.createBackend(config as never, context);
+  const known = Object.keys(BACKENDS).join(" or ");
+  throw new InputError(`There is no node back end "${config.kind}". Use ${known}.`);
+}

@@ -1,0 +1,41 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { milliseconds } from "../../../lib/model/duration";
+import { countGpus, type GpuViewpoint } from "../model/gpu-count";
+import { gpuVerdict, type GpuVerdict } from "../model/gpu-verdict";
+import type { GpuNeeds } from "../../tenants/model/args";
+import type { KubeClient } from "../../../lib/kube/client";
+import { KubeError } from "../../../lib/kube/errors";
+import { readGpuInventory } from "./gpu-inventory";
+
+export interface PreflightOptions extends Omit<GpuViewpoint, "tolerate"> {
+  /** Called when the wait starts, and whenever the figures change. */
+  onWait?: (message: string) => void;
+  /** Default 15 s: each look lists every pod of the cluster. */
+  intervalMs?: number;
+}
+
+/** Counts the cluster's GPUs, and keeps counting for `waitFor` while there are too few. */
+export async function gpuPreflight(
+  client: KubeClient,
+  needs: GpuNeeds,
+  { onWait, intervalMs = 15_000, ...viewpoint }: PreflightOptions,
+): Promise<GpuVerdict> {
+  const look = async (): Promise<GpuVerdict> => {
+    const inventory = await readGpuInventory(client);
+    return gpuVerdict(countGpus(inventory, { ...viewpoint, tolerate: needs.tolerate }), needs);
+  };
+  const deadline = Date.now() + milliseconds(needs.waitFor ?? "0s");
+  let verdict = await look();
+  let told = "";
+  while (verdict.status === "failed" && Date.now() < deadline) {
+    if (verdict.message !== told) onWait?.((told = verdict.message));
+    await sleep(Math.min(intervalMs, deadline - Date.now()));
+    try {
+      verdict = await look();
+    } catch (error) {
+      // A long wait outlasts a passing fault of the API server.
+      if (!(error instanceof KubeError && error.transient && Date.now() < deadline)) throw error;
+    }
+  }
+  return verdict;
+}

@@ -1,0 +1,23 @@
+import { poolsProblem, startPools, stopPools } from "../host/daemon";
+import type { EmulatorConfig } from "../host/config";
+import type { Lifecycle } from "../../core/resources/lifecycle";
+
+export const lifecycle: Lifecycle<EmulatorConfig> = {
+  async create(config) {
+    await startPools(config);
+    return {};
+  },
+
+  // A moved project has a new folder, and the emulator that was started from the old one must stop.
+  async update(config, old) {
+    await stopPools(old.spec.folder);
+    return this.create(config);
+  },
+
+  async inspect(config) {
+    const description = await poolsProblem(config);
+    return description === undefined ? undefined : { description };
+  },
+
+  delete: ({ folder }) => stopPools(folder),
+};

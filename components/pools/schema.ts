@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { GPU_MODEL_NAMES } from "../../lib/model/gpus";
+import { POOL_LABEL, SYSTEM_POOL } from "./model/pools";
+import { formatTaint, parseTaint, TAINT_FORM } from "../../lib/model/taints";
+import { LIMITS } from "../core/model/limits";
+import { dnsLabel, flag, labels, oneOf, section, spelt, wholeNumber } from "../core/schema";
+
+const quantity = (examples: string): z.ZodType<string> =>
+  spelt(
+    (value) =>
+      /^\d{1,15}(\.\d{1,9})?(m|[kMGTP]|[KMGTP]i)?$/.test(value) && parseFloat(value) > 0
+        ? value
+        : undefined,
+    `a Kubernetes quantity above zero, such as ${examples}`,
+  );
+
+const taint = spelt((value) => {
+  const parsed = parseTaint(value);
+  return parsed && formatTaint(parsed);
+}, TAINT_FORM);
+
+/** Kubernetes refuses a node with two taints of one key and effect. */
+function areDistinct(taints: string[]): boolean {
+  return new Set(taints.map((text) => text.replace(/=.*:/, ":"))).size === taints.length;
+}
+
+/** The keys of a pool on every platform. A platform adds its own to them. */
+export const poolKeys = {
+  min: wholeNumber(0, LIMITS.nodesInPool)
+    .default(0)
+    .describe("The fewest nodes. Equal to max, the pool is fixed."),
+  max: wholeNumber(0, LIMITS.nodesInPool).describe("The most nodes."),
+  size: section({
+    cpu: quantity("4 or 500m").optional().describe("CPUs of each node."),
+    memory: quantity("16Gi or 512Mi")
+      .refine(
+        (value) => /[kMGTPi]$/.test(value) || Number(value) >= 2 ** 20,
+        "must have a unit such as Gi or Mi: a bare number counts bytes, and m thousandths of one",
+      )
+      .optional()
+      .describe("Memory of each node."),
+    pods: wholeNumber(1, 10_000).optional().describe("The most pods on each node."),
+  })
+    .optional()
+    .describe("What an emulated node offers."),
+  labels: labels
+    .refine((given) => !(POOL_LABEL in given), `must not set ${POOL_LABEL}: it is the pool's name`)
+    .default({})
+    .describe("Node labels."),
+  taints: z
+    .array(taint)
+    .refine(areDistinct, "must not have two taints with the same key and effect")
+    .default([])
+    .describe("Node taints, as key=value:Effect."),
+  gpu: section({
+    model: oneOf(GPU_MODEL_NAMES).describe("Picks the resource name and the vendor's labels."),
+    count: wholeNumber(1, 64).default(1).describe("GPUs on each node."),
+    taint: flag.default(true).describe("Keep away pods that do not tolerate the GPU taint."),
+  })
+    .optional()
+    .describe("Makes this a GPU pool."),
+};
+
+/** The `pools` key, for a platform's kind of pool. */
+export function poolsOf<Pool extends { min: number; max: number }>(
+  pool: z.ZodType<Pool>,
+): z.ZodType<Record<string, Pool>> {
+  return z
+    .record(
+      dnsLabel.refine(
+        (name) => name !== SYSTEM_POOL,
+        "must not be system: that pool holds the add-ons",
+      ),
+      pool.superRefine(({ min, max }, context) => {
+        if (min > max)
+          context.addIssue({
+            code: "custom",
+            path: ["min"],
+            message: `must not be above max, which is ${max}`,
+          });
+      }),
+    )
+    .refine(
+      (pools) => Object.keys(pools).length <= LIMITS.pools,
+      `must have at most ${LIMITS.pools} pools`,
+    )
+    .default({})
+    .describe("Node pools, by name.");
+}

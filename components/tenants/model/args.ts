@@ -1,0 +1,61 @@
+import type { ChartArgs } from "../../charts/model/args";
+import type { PolicyRule } from "../../../lib/model/rbac/api";
+
+export interface GpuNeeds {
+  /** With fewer available, the tenant is not created, such as `2`. Default 0. */
+  required?: number;
+  /** With fewer available, there is a warning, such as `4`. Default 0. */
+  recommended?: number;
+  /** The most that pods may request in each of its namespaces, such as `4`. Default: no quota. */
+  limit?: number;
+  /** How long to wait for `required` to be available, such as `30m`. Default: not at all. */
+  waitFor?: string;
+  /** Keys of taints that its pods tolerate, such as `["dedicated"]`, so that those nodes count. */
+  tolerate?: string[];
+}
+
+/** Give one of the two. */
+export interface SecretSource {
+  /** A variable, which also names the key, or from keys to variables: `{ token: "HF_TOKEN" }`. */
+  fromEnv?: string | Record<string, string>;
+  /** A Secret on the cluster, such as `default/llm-d-hf-token`. */
+  copyFrom?: string;
+}
+
+export interface Subject {
+  /** Default `ServiceAccount`. */
+  kind?: "ServiceAccount" | "User" | "Group";
+  name: string;
+  /** An account's namespace: a key of `namespaces`, or any name. Default: the home namespace. */
+  namespace?: string;
+}
+
+export interface DeclaredRole {
+  /** Such as `[{ nonResourceURLs: ["/metrics"], verbs: ["get"] }]`. */
+  rules: PolicyRule[];
+  /** Who gets the role, such as `[{ name: "controller" }]`. Default: the tenant's own account. */
+  subjects?: Subject[];
+}
+
+/** A share of a cluster, as it is declared on every platform. */
+export interface TenantSpec {
+  /**
+   * From a key to a namespace's name, such as `{ app: "llm-d-pr-{pr}" }`. Default: one, named after
+   * the tenant. The home namespace is the one whose key is the tenant's name, or else sorts first.
+   */
+  namespaces?: Record<string, string>;
+  /** Labels of each namespace, such as `{ "istio-injection": "enabled" }`. Default: none. */
+  namespaceLabels?: Record<string, string>;
+  /** Secrets to put in each namespace, such as `{ hf: { copyFrom: "default/hf" } }`. Default: none. */
+  secrets?: Record<string, SecretSource>;
+  /** What its kubeconfig reaches: its own namespaces (the default), or `cluster-admin`. */
+  access?: "namespace" | "cluster-admin";
+  /** Further rights in its own namespaces, such as on a CRD that `admin` lacks. Default: none. */
+  rules?: PolicyRule[];
+  /** The pre-flight and the quota, such as `{ required: 2, limit: 4 }`. Default: neither. */
+  gpus?: GpuNeeds;
+  /** ClusterRoles, each bound under a name that is unique to the tenant. Default: none. */
+  clusterRoles?: Record<string, DeclaredRole>;
+  /** Helm charts, whose ClusterRoles are made unique to the tenant. Default: none. */
+  charts?: Record<string, ChartArgs>;
+}

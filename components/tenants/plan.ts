@@ -1,0 +1,84 @@
+import { KubeClient } from "../../lib/kube/client";
+import { grantsQueueAccess } from "../kueue/live/tenant-access";
+import { refuseForeignObjects } from "../core/live/ownership";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { errorUnder, refuseFaults } from "../../lib/model/errors";
+import type { ServedKind } from "../../lib/model/kinds";
+import { NAMESPACE } from "../../lib/model/namespace";
+import type { TenantSpec } from "./model/args";
+import { tenantNamespaces } from "../core/model/tenant-namespaces";
+import {
+  clusterRoleNames,
+  clusterScopedObjects,
+  namespaceObjects,
+  type TenantLayout,
+} from "./model/objects";
+import { tenantFaults } from "./model/rules";
+import { Charts, type ChartsPlan } from "../charts";
+import { currentInstance } from "../core/owner";
+import { checkGpus } from "./preflight";
+import { planSecrets, type PlannedSecret } from "./secrets";
+
+export interface TenantArgs extends TenantSpec {
+  /** Names the tenant, and by default its namespace, such as `e2e`. */
+  name: string;
+  /** A pull request's number, such as `12`, which its namespaces then end in. Default: none. */
+  pr?: number;
+  /** The charts' values hold a secret. Default false. */
+  secretValues?: boolean;
+  /** Kinds that the stack adds to the cluster first, for the charts to see. Default: none. */
+  kinds?: ServedKind[];
+}
+
+/** A tenant that has passed every check, and has no resources yet. */
+export interface TenantPlan extends TenantLayout {
+  secrets: Record<string, PlannedSecret>;
+  charts?: ChartsPlan;
+  warnings: string[];
+}
+
+async function planCharts(
+  profile: ClusterProfile,
+  layout: TenantLayout,
+  { charts = {}, pr, secretValues, kinds }: TenantArgs,
+): Promise<ChartsPlan | undefined> {
+  if (Object.keys(charts).length === 0) return undefined;
+  const { byKey, home } = layout.namespaces;
+  return Charts.planForTenant(profile, {
+    charts,
+    namespaces: [...new Set([home, ...Object.values(byKey)])],
+    namespaceKeys: byKey,
+    pr,
+    kinds,
+    secret: secretValues,
+    declaredRoles: Object.values(clusterRoleNames(layout)),
+  }).catch((error: unknown) => {
+    throw errorUnder(["charts"], error);
+  });
+}
+
+export async function planTenant(profile: ClusterProfile, args: TenantArgs): Promise<TenantPlan> {
+  const { name, pr } = args;
+  refuseFaults(tenantFaults(name, args, pr));
+  const namespaces = tenantNamespaces(name, args, pr);
+  const layout = { name, spec: args, namespaces, openShift: profile.openShift };
+  const { standingKubeconfig } = profile;
+  const client = standingKubeconfig === undefined ? undefined : new KubeClient(standingKubeconfig);
+
+  if (client) {
+    const objects = [...namespaceObjects(layout), ...clusterScopedObjects(layout)];
+    await refuseForeignObjects(client, objects, currentInstance());
+  }
+  const [home, secrets, charts, queueAccess] = await Promise.all([
+    client?.get({ ...NAMESPACE, name: namespaces.home }),
+    planSecrets(args.secrets ?? {}, client),
+    planCharts(profile, layout, args),
+    grantsQueueAccess(args.kinds ?? [], client),
+  ]);
+
+  // Each update of a pull request's stack starts a test run, while other stacks must stay
+  // updatable on a busy cluster.
+  const binding = pr !== undefined || !home || home.metadata.deletionTimestamp !== undefined;
+  const warnings = await checkGpus(layout, profile, { client, binding });
+  return { ...layout, queueAccess, secrets, charts, warnings };
+}

@@ -1,0 +1,51 @@
+import * as pulumi from "@pulumi/pulumi";
+import type { KubeClient } from "../../lib/kube/client";
+import { gpuPreflight } from "../pools/live/gpu-preflight";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { CheckFailedError } from "../../lib/model/errors";
+import { countGpus } from "../pools/model/gpu-count";
+import { gpuVerdict } from "../pools/model/gpu-verdict";
+import { summarisePools } from "../pools/model/pools";
+import type { TenantLayout } from "./model/objects";
+
+interface Occasion {
+  /** Left out for a cluster that the stack creates, whose GPUs are what its pools can hold. */
+  client?: KubeClient;
+  /** Whether too few GPUs stop the update. */
+  binding: boolean;
+}
+
+/** Refuses a tenant that cannot have the GPUs that it requires. Returns its warnings. */
+export async function checkGpus(
+  { name, spec, namespaces }: TenantLayout,
+  profile: ClusterProfile,
+  { client, binding }: Occasion,
+): Promise<string[]> {
+  const needs = spec.gpus ?? {};
+  if (!needs.required && !needs.recommended) return [];
+  const pools = summarisePools(profile.pools);
+  // The update that follows a preview does the waiting.
+  const deferred = client && needs.waitFor !== undefined && pulumi.runtime.isDryRun();
+  const enforced = binding && !deferred;
+  const waitFor = enforced ? needs.waitFor : undefined;
+  const { status, message } = client
+    ? await gpuPreflight(
+        client,
+        { ...needs, waitFor },
+        {
+          pools,
+          ownNamespaces: Object.values(namespaces.byKey),
+          onWait: (why) =>
+            void pulumi.log.warn(`Tenant ${name} waits up to ${waitFor ?? ""}: ${why}`),
+        },
+      )
+    : gpuVerdict(countGpus({ nodes: [], claims: [] }, { pools }), needs);
+
+  if (status === "failed" && enforced) {
+    const remedy = client
+      ? `Try again later, or ${waitFor === undefined ? "set" : "raise"} gpus.waitFor.`
+      : "Add a GPU pool, or raise its max.";
+    throw new CheckFailedError(`Tenant ${name}: ${message} ${remedy}`);
+  }
+  return status === "ok" ? [] : [`Tenant ${name}: ${message}`];
+}

@@ -1,0 +1,112 @@
+import { z } from "zod";
+import { isLabelKey } from "../../lib/model/names";
+import { chartsSection } from "../charts/schema";
+import { scaledObjectsSection } from "../keda/scaled-objects-schema";
+import {
+  dnsLabel,
+  duration,
+  labels,
+  oneOf,
+  section,
+  text,
+  textThat,
+  variableName,
+  wholeNumber,
+} from "../core/schema";
+
+const gpuCount = wholeNumber(0, 100_000);
+
+const gpus = section({
+  required: gpuCount.optional().describe("With fewer available, up ends with status 3."),
+  recommended: gpuCount.optional().describe("With fewer available, there is a warning."),
+  limit: gpuCount.optional().describe("The most that pods may request in each of its namespaces."),
+  waitFor: duration
+    .optional()
+    .describe("How long to wait for the required GPUs. Default: not at all."),
+  tolerate: z
+    .array(textThat(isLabelKey, "a taint's key, such as dedicated"))
+    .optional()
+    .describe("Keys of taints that its pods tolerate, so that those nodes' GPUs count."),
+});
+
+const secretName = textThat(
+  (name) => name.length <= 253 && /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(name),
+  "a Secret's name: lower-case letters, digits, hyphens and dots",
+);
+const secretKey = textThat((key) => /^[-\w.]{1,253}$/.test(key), "letters, digits, -, _ and .");
+
+const secret = section({
+  fromEnv: z
+    .union([variableName, z.record(secretKey, variableName)], {
+      error: "must be a variable's name such as HF_TOKEN, or keys that each have one",
+    })
+    .optional()
+    .describe("A variable, which also names the Secret's key; or from each key to a variable."),
+  copyFrom: text.optional().describe("A Secret on the cluster, as namespace/name."),
+});
+
+const words = z.array(text).min(1, "must not be empty");
+
+const rules = z.array(
+  section({
+    verbs: words.describe("Such as get, list and watch."),
+    apiGroups: words.optional().describe('The core group is "".'),
+    resources: words.optional().describe("Such as pods or pods/log."),
+    resourceNames: words.optional().describe("Narrows the rule to objects of these names."),
+    nonResourceURLs: words.optional().describe("Such as /metrics. Only in a ClusterRole."),
+  }),
+);
+
+const subject = section({
+  kind: oneOf(["ServiceAccount", "User", "Group"])
+    .default("ServiceAccount")
+    .describe("What it is."),
+  name: text.describe("Its name."),
+  namespace: text
+    .optional()
+    .describe(
+      "An account's namespace: a key of namespaces, or any name. Default: the home namespace.",
+    ),
+});
+
+const clusterRole = section({
+  rules: rules.min(1, "must have a rule").describe("What the role allows, as in Kubernetes."),
+  subjects: z.array(subject).optional().describe("Who gets it. Default: the tenant's own account."),
+});
+
+const tenant = section({
+  namespaces: z
+    .record(
+      textThat((key) => /^[\w-]{1,63}$/.test(key), "letters, digits, - and _"),
+      text,
+    )
+    .optional()
+    .describe(
+      "From a key to a name, in which {pr} is replaced. Default: one, named after the tenant.",
+    ),
+  namespaceLabels: labels.optional().describe("Labels of each of its namespaces."),
+  secrets: z
+    .record(secretName, secret)
+    .optional()
+    .describe("Secrets to put in each of its namespaces."),
+  access: oneOf(["namespace", "cluster-admin"])
+    .default("namespace")
+    .describe("What its kubeconfig reaches."),
+  rules: rules.optional().describe("Further rights in its own namespaces, such as on a CRD."),
+  gpus: gpus.optional().describe("The GPU pre-flight and quota."),
+  clusterRoles: z
+    .record(
+      textThat((name) => /^\S{1,253}$/.test(name), "a name with no spaces"),
+      clusterRole,
+    )
+    .optional()
+    .describe("ClusterRoles, each created and bound under a name that is unique to the tenant."),
+  charts: chartsSection
+    .optional()
+    .describe("Helm charts, whose ClusterRoles are made unique to the tenant."),
+  scaledObjects: scaledObjectsSection
+    .optional()
+    .describe("KEDA ScaledObjects, which may take over HPAs."),
+});
+
+export const tenantsSection = z.record(dnsLabel, tenant);

@@ -1,0 +1,84 @@
+import { isDeepStrictEqual } from "node:util";
+import type { KubeObject } from "../../lib/model/kube-object";
+import { troubleOf } from "../../lib/model/pod-trouble";
+import { sightingOf, type Sighting } from "./events";
+import { pastOf, stateOf, type Change } from "./states";
+
+/** Past this many, the oldest event makes room for the newest. */
+const MOST_EVENTS = 50_000;
+
+/** One object, from when it was first seen. */
+export interface Life {
+  /** As it last was before its deletion began, which wipes out the status that explains it. */
+  object: KubeObject;
+  changes: Change[];
+  /** When its deletion began. */
+  deletedAt?: number;
+  gone?: boolean;
+}
+
+/** What became of a cluster's objects. Suites clean up before they fail, so deleted ones stay in it. */
+export class History {
+  private readonly lives = new Map<string, Life>();
+  private readonly sightings = new Map<string, Sighting>();
+  droppedEvents = 0;
+
+  /** Takes an object as a watch has just shown it. */
+  witness(object: KubeObject, at: number): void {
+    if (object.kind === "Event") this.sight(object, at);
+    else this.update(object, at, () => [{ at, state: stateOf(object) }]);
+  }
+
+  /** Takes an object from a list. One that is new to us brings the past that it can prove. */
+  recall(object: KubeObject, at: number): void {
+    if (object.kind === "Event") this.sight(object);
+    else this.update(object, at, () => pastOf(object, at));
+  }
+
+  remove(uid: string, at: number): void {
+    const life = this.lives.get(uid);
+    if (!life || life.gone) return;
+    life.changes.push({ at, state: {} });
+    life.deletedAt ??= at;
+    life.gone = true;
+    const { apiVersion, kind, metadata } = life.object;
+    // A long run may go through very many pods, and those that were well explain nothing.
+    if (kind === "Pod" && !troubleOf(life.object)) {
+      const succeeded = { apiVersion, kind, metadata, status: { phase: "Succeeded" } };
+      life.object = succeeded;
+    }
+  }
+
+  of(...kinds: string[]): Life[] {
+    return this.all().filter(({ object }) => kinds.includes(object.kind));
+  }
+
+  all(): Life[] {
+    return [...this.lives.values()];
+  }
+
+  /** In the order of their first occurrence. */
+  events(): Sighting[] {
+    return [...this.sightings.values()].sort((a, b) => (a.times[0] ?? 0) - (b.times[0] ?? 0));
+  }
+
+  private update(object: KubeObject, at: number, beginning: () => Change[]): void {
+    const { uid = "", deletionTimestamp } = object.metadata;
+    const life: Life = this.lives.get(uid) ?? { object, changes: beginning() };
+    this.lives.set(uid, life);
+    if (life.gone) return;
+    if (deletionTimestamp) life.deletedAt ??= at;
+    else life.object = object;
+    const state = stateOf(object);
+    if (!isDeepStrictEqual(state, life.changes.at(-1)?.state)) life.changes.push({ at, state });
+  }
+
+  private sight(event: KubeObject, at?: number): void {
+    const { uid = "" } = event.metadata;
+    this.sightings.set(uid, sightingOf(event, this.sightings.get(uid), at));
+    if (this.sightings.size <= MOST_EVENTS) return;
+    const [oldest = ""] = this.sightings.keys();
+    this.sightings.delete(oldest);
+    this.droppedEvents++;
+  }
+}
