@@ -1,21 +1,7 @@
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
-
-const folders = (...names) => ({
-  regex: `^(\\.\\.?/)+(lib/)?(${names.join("|")})(/|$)`,
-  message: "Imports run one way: cli -> stacks -> components -> lib/kube, lib/host -> lib/model.",
-});
-const pulumi = { regex: "^@pulumi/", message: "lib/ knows nothing of Pulumi." };
-const io = {
-  regex: "^(node:(fs|child_process|net|https?|os)|execa$)",
-  message: "lib/model is pure: no I/O.",
-};
-const forbid = (files, ...patterns) => ({
-  files,
-  rules: { "no-restricted-imports": ["error", { patterns }] },
-});
-const frontEnds = ["cli", "bench", "demo", "testing", "test"];
+import imports from "./tools/lint-imports.mjs";
 
 const platformName = "/^(local|kind|aks|openshift|existing)$/";
 const isPlatform = (side) =>
@@ -24,7 +10,6 @@ const platformTests = [
   `BinaryExpression${isPlatform("left")}[right.value=${platformName}]`,
   `SwitchStatement${isPlatform("discriminant")} > SwitchCase[test.value=${platformName}]`,
   `CallExpression[callee.property.name='includes']${isPlatform("arguments.0")}`,
-  `ImportDeclaration[importKind!='type'][source.value=/platforms.(local|kind|aks|openshift|existing)$/]`,
 ];
 
 export default defineConfig(
@@ -63,7 +48,7 @@ export default defineConfig(
   },
   {
     files: ["**/*.ts"],
-    ignores: ["stacks/platforms/**", "test/**", "bench/**"],
+    ignores: ["components/platforms/**", "test/**", "bench/**"],
     rules: {
       "no-restricted-syntax": [
         "error",
@@ -75,14 +60,14 @@ export default defineConfig(
       ],
     },
   },
-  forbid(["index.ts", "stacks/**"], folders(...frontEnds)),
-  forbid(["components/**"], folders(...frontEnds, "stacks")),
-  forbid(["lib/host/**"], folders(...frontEnds, "stacks", "components"), pulumi),
-  forbid(["lib/kube/**"], folders(...frontEnds, "stacks", "components", "host"), pulumi),
-  forbid(
-    ["lib/model/**"],
-    folders(...frontEnds, "stacks", "components", "host", "kube"),
-    pulumi,
-    io,
-  ),
+  {
+    files: ["**/*.ts"],
+    ignores: ["test/**", "bench/**", "examples/**"],
+    plugins: { imports },
+    rules: { "imports/boundaries": "error", "imports/no-cycle": "error", "imports/pure": "error" },
+  },
+  {
+    files: ["{lib,diagnosis}/**"],
+    rules: { "no-restricted-imports": ["error", { patterns: ["@pulumi/*"] }] },
+  },
 );

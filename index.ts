@@ -1,7 +1,7 @@
 import * as pulumi from "@pulumi/pulumi";
+import { failProgram } from "./components/core/failure";
 import { readStackConfig } from "./program/config";
 import { buildEnvironment } from "./program/environment";
-import { failProgram } from "./components/core/failure";
 
 // Pulumi takes a stack trace for every resource, and its source-map hook makes that a fifth of the
 // program's time. Our compiled code has no maps to look up.

@@ -1,7 +1,8 @@
+import type { PoolArgs } from "../components/core/model/cluster-profile";
 import { startPools } from "../components/pools/host/daemon";
+import { POOL_LABEL, resolvePools } from "../components/pools/model/pools";
 import { refOf } from "../lib/kube/client";
 import { waitUntil } from "../lib/kube/wait";
-import { POOL_LABEL, resolvePools, type PoolArgs } from "../components/pools/model/pools";
 import { startTestCluster, type TestCluster } from "../test/support/control-plane";
 import { podSpec, workload } from "../test/support/workloads";
 import { seconds } from "./harness";

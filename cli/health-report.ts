@@ -1,5 +1,6 @@
 // The report of `check`, for a terminal and for a pull request's comment.
-import type { HealthReport, HealthStatus } from "../components/core/model/health";
+import type { HealthStatus } from "../components/core/model/health";
+import type { HealthReport } from "../program/health";
 import { table } from "./output";
 
 type Count = HealthReport["gpus"][number];

@@ -1,7 +1,12 @@
 // The report of `nightly`, for a terminal, a job's summary and a test dashboard.
 import type { Swept } from "../components/core/live/orphans";
-import { worstOf, type Finding, type HealthReport } from "../components/core/model/health";
-import type { Drift, StackNight } from "../components/core/model/nightly";
+import {
+  worstOf,
+  type Drift,
+  type Finding,
+  type StackNight,
+} from "../components/core/model/health";
+import type { HealthReport } from "../program/health";
 import { reportAsMarkdown, reportAsText } from "./health-report";
 import type { NightlyReport } from "./operations/nightly";
 

@@ -6,9 +6,9 @@ export type {
   AksArgs,
   AutoscalerArgs,
   SystemPoolArgs,
-} from "./platforms/aks/model/settings";
-export type { AroArgs, AroCredentials } from "./platforms/aro/model/settings";
-export type { AzurePoolArgs } from "./platforms/azure/model/pools";
+} from "./platforms/aks/model";
+export type { AroArgs, AroCredentials } from "./platforms/aro/model";
+export type { AzurePoolArgs } from "./platforms/azure/model";
 export type { AzureOutput } from "./core/model/outputs";
 export { AksCluster } from "./platforms/aks";
 export type { AksPlan } from "./platforms/aks/plan";

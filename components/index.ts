@@ -1,13 +1,13 @@
 // The library's public surface.
 export type { Capabilities, ClusterProfile } from "./core/model/cluster-profile";
 export type { GpuModel } from "../lib/model/gpus";
-export type { PoolArgs, PoolSummary } from "./pools/model/pools";
+export type { PoolArgs, PoolSummary } from "./core/model/cluster-profile";
 export type { Cluster } from "./core/cluster";
 export { ObjectSet, type DeclaredObject, type ObjectSetArgs } from "./core/object-set";
 export { KindCluster, type KindClusterArgs } from "./platforms/kind";
 export { LocalCluster, type LocalClusterArgs } from "./platforms/local";
 export { Keda, type KedaArgs, type KedaPlan, type KedaPlanOptions } from "./keda";
-export type { ChartArgs, ManifestArgs, WaitArgs } from "./charts/model/args";
+export type { ChartArgs, ManifestArgs, WaitArgs } from "./charts/model";
 export { Charts, type ChartsArgs, type ChartsPlan, type ChartsPlanArgs } from "./charts";
 export {
   ExistingCluster,

@@ -1,13 +1,27 @@
 // Pulumi state names this module as `scalebed/providers`, and names each kind. Neither may change.
-import { createRequire } from "node:module";
+import net from "node:net";
+import { hasCode } from "../lib/model/errors";
 import type * as pulumi from "@pulumi/pulumi";
-import { exitWithEngine } from "./core/resources/engine-watch";
-import { dynamicProvider, type Lifecycle } from "./core/resources/lifecycle";
+import { dynamicProvider, lifecycleOf } from "./core/resources/lifecycle";
+
+/**
+ * Ends this plugin when its engine is gone. After `kill -9` of Pulumi it would live for ever, and might
+ * go on with a step that the next run is doing anew. The engine's address is its last argument.
+ */
+function exitWithEngine(): void {
+  const port = /^127\.0\.0\.1:(\d+)$/.exec(process.argv.at(-1) ?? "")?.[1];
+  if (port === undefined) return;
+  setInterval(() => {
+    const probe = net.connect(Number(port), "127.0.0.1", () => probe.destroy());
+    probe.unref().on("error", (error) => {
+      if (hasCode(error, "ECONNREFUSED")) process.exit(1);
+    });
+  }, 1000).unref();
+}
 
 exitWithEngine();
 
-/** The provider of one kind of resource, from the file of that name in this folder. */
+/** The provider of one kind of resource. */
 export function load(kind: string): pulumi.dynamic.ResourceProvider {
-  const { lifecycle } = createRequire(__filename)(`./${kind}`) as { lifecycle: Lifecycle<object> };
-  return dynamicProvider(lifecycle);
+  return dynamicProvider(lifecycleOf(kind));
 }

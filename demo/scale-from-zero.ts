@@ -1,10 +1,11 @@
 import { randomUUID } from "node:crypto";
+import type { PoolSummary } from "../components/core/model/cluster-profile";
+import { POOL_LABEL } from "../components/pools/model";
 import { refOf, type KubeClient } from "../lib/kube/client";
 import { waitUntil } from "../lib/kube/wait";
+import { NAMESPACE } from "../lib/model/kinds";
 import type { KubeObject } from "../lib/model/kube-object";
-import { NAMESPACE } from "../lib/model/namespace";
 import { NODE } from "../lib/model/node";
-import { POOL_LABEL, type PoolSummary } from "../components/pools/model/pools";
 import { DEPLOYMENT } from "../lib/model/workloads";
 import { serveQueue } from "./queue";
 import { APP, gpuWorkload } from "./workload";

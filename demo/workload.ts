@@ -1,6 +1,6 @@
+import type { PoolSummary } from "../components/core/model/cluster-profile";
 import type { Manifest } from "../lib/model/kube-object";
-import type { PoolSummary } from "../components/pools/model/pools";
-import { SCALED_OBJECT } from "../components/keda/model/scaled-objects";
+import { SCALED_OBJECT } from "../lib/model/scalers";
 import { DEPLOYMENT } from "../lib/model/workloads";
 
 export const APP = "model-server";

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { mkdir, rename, rmdir } from "node:fs/promises";
 import path from "node:path";
-import { hasCode, InputError } from "../lib/model/errors";
 import { listIfPresent, readIfPresent, removeTree, writePrivateFile } from "../lib/host/files";
 import { homeFolder } from "../lib/host/folders";
+import { hasCode, InputError } from "../lib/model/errors";
 
 export const PAGE_FILE = "timeline.html";
 export const REPORT_FILE = "diagnosis.json";

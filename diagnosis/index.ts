@@ -1,10 +1,5 @@
 import { setMaxListeners } from "node:events";
 import { existsSync } from "node:fs";
-import { ranked, rebuiltSpan } from "./model/analysis";
-import { Masker } from "./model/masker";
-import { renderPage } from "./model/page";
-import { DIAGNOSIS_FORMAT, type Diagnosis, type Finding } from "./model/report";
-import { summaryMarkdown } from "./model/text";
 import { ScalebedError } from "../lib/model/errors";
 import {
   CLUSTERS_FOLDER,
@@ -15,6 +10,11 @@ import {
   type DiagnosisFolder,
 } from "./folder";
 import { Investigation, UNMASKED_KEYS, type Save, type Site } from "./investigation";
+import { ranked, rebuiltSpan, type Lens } from "./model/analysis";
+import { Masker } from "./model/masker";
+import { renderPage } from "./model/page";
+import { DIAGNOSIS_FORMAT, type Diagnosis, type Finding } from "./model/report";
+import { summaryMarkdown } from "./model/text";
 import { tailOf } from "./process-logs";
 
 /** A tear-down waits for the diagnosis, and a cloud cluster costs money meanwhile. */
@@ -23,6 +23,7 @@ const TIME_LIMIT_MS = 90_000;
 export interface Subject extends Pick<Diagnosis, "stack" | "setting"> {
   /** The main cluster first. */
   sites: Site[];
+  lenses: readonly Lens[];
   /** Values to mask, besides those that the clusters and their kubeconfigs hold. */
   secrets: string[];
   /** The values that the stack is given as secrets. */
@@ -69,7 +70,9 @@ export class Diagnostician {
   constructor(private readonly subject: Subject) {
     this.declare(subject.declaredSecrets ?? []);
     for (const secret of subject.secrets) this.masker.learn(secret);
-    this.investigations = subject.sites.map((site) => new Investigation(site, this.masker));
+    this.investigations = subject.sites.map(
+      (site) => new Investigation(site, subject.lenses, this.masker),
+    );
   }
 
   /** Adds secrets of the stack, such as those of an `up` that the suite ran. */
@@ -115,7 +118,7 @@ export class Diagnostician {
     };
     await folder.write(REPORT_FILE, `${JSON.stringify(diagnosis)}\n`);
     await folder.write(SUMMARY_FILE, summaryMarkdown(diagnosis));
-    await folder.write(PAGE_FILE, renderPage(diagnosis));
+    await folder.write(PAGE_FILE, renderPage(diagnosis, this.subject.lenses));
     return diagnosis;
   }
 

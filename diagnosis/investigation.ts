@@ -1,19 +1,19 @@
 import path from "node:path";
+import type { PoolSummary } from "../components/core/model/cluster-profile";
 import { KubeClient } from "../lib/kube/client";
+import { messageOf } from "../lib/model/errors";
+import type { KubeObject } from "../lib/model/kube-object";
+import { writeDocuments } from "../lib/model/kubernetes-yaml";
 import { Observer } from "./live/observer";
 import { readPodLogs } from "./live/pod-logs";
 import type { Scope } from "./live/scope";
 import { serviceFindings, unreachable } from "./live/services";
-import { analyse } from "./model/analysis";
+import { analyse, type Lens } from "./model/analysis";
 import { History } from "./model/history";
-import { withoutOthers } from "./model/logs";
 import type { Masker } from "./model/masker";
 import type { ClusterTimeline, Finding, Gap, Span } from "./model/report";
+import { withoutOthers } from "./model/scrub";
 import { eventsText, pendingText } from "./model/text";
-import { messageOf } from "../lib/model/errors";
-import type { KubeObject } from "../lib/model/kube-object";
-import { writeDocuments } from "../lib/model/kubernetes-yaml";
-import type { PoolSummary } from "../components/pools/model/pools";
 import { processLogs, type ProcessLog } from "./process-logs";
 
 /** One of a stack's clusters. */
@@ -56,13 +56,14 @@ export class Investigation {
 
   constructor(
     readonly site: Site,
+    private readonly lenses: readonly Lens[],
     private readonly masker: Masker,
   ) {
     if (site.kubeconfig !== undefined) {
       masker.learnWithin(site.kubeconfig);
-      this.observer = new Observer(new KubeClient(site.kubeconfig), site.scope, masker);
+      this.observer = new Observer(new KubeClient(site.kubeconfig), site.scope, lenses, masker);
     }
-    this.history = this.observer?.history ?? new History();
+    this.history = this.observer?.history ?? new History(lenses);
   }
 
   /** Asks the cluster for everything but logs. With an aborted signal it asks nothing. */
@@ -96,7 +97,7 @@ export class Investigation {
   ): Promise<{ timeline: ClusterTimeline; findings: Finding[]; gaps: Gap[] }> {
     const { observer, masker, history, site } = this;
     const saveText: Save = (file, text) => save(file, masker.mask(text));
-    const { findings, ...timeline } = analyse(history, site.pools, span);
+    const { findings, ...timeline } = analyse(history, site.pools, span, this.lenses);
     if (observer && this.answers)
       await readPodLogs(
         observer,
@@ -133,7 +134,8 @@ export class Investigation {
   }
 
   private async saveProcessLogs(save: Save): Promise<void> {
-    const { namespaces, kedaNamespace = "" } = this.site.scope;
+    const { namespaces, addons = [] } = this.site.scope;
+    const ours = namespaces && [...namespaces, ...addons.map(({ namespace }) => namespace)];
     for (const { folder, names } of this.site.processes) {
       const found = await processLogs(folder, names).catch((error: unknown) => {
         const what = `The logs of the processes of ${path.basename(folder)}`;
@@ -141,7 +143,7 @@ export class Investigation {
         return [];
       });
       for (const each of found) {
-        const log = namespaces ? withoutOthers(each.log, [...namespaces, kedaNamespace]) : each.log;
+        const log = ours ? withoutOthers(each.log, ours) : each.log;
         if (each.dead) this.findings.push(deathOf({ ...each, log }));
         await save(`logs/processes/${each.name}.log`, log);
       }

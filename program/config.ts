@@ -1,7 +1,9 @@
 // A stack's settings as the Pulumi program receives them.
 import * as pulumi from "@pulumi/pulumi";
+import { PREFIX } from "../components/core/model/stack";
+import { isSecretKey } from "../components/core/objects/sdk-internals";
 import { checkStack } from "./parse";
-import { ourConfig, PREFIX } from "./reading/config-keys";
+import { ourConfig } from "./reading/config-keys";
 import { refusal, warningText } from "./reading/report";
 import { withoutSecrets } from "./reading/secrets";
 import { stackWarnings } from "./rules";
@@ -29,11 +31,4 @@ export function readStackConfig(): StackSpec {
  */
 export function secretSections(): SectionName[] {
   return stackSchema.keyof().options.filter((name) => isSecretKey(PREFIX + name));
-}
-
-export function isSecretKey(key: string): boolean {
-  // The SDK exports this function, but leaves it out of its types.
-  return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(
-    key,
-  );
 }

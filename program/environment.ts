@@ -1,91 +1,131 @@
-import { Keda } from "../components/keda";
+import type * as pulumi from "@pulumi/pulumi";
+import type {
+  AddonPlan,
+  AddonSite,
+  DeclaredAddon,
+  PlanContext,
+  Provision,
+} from "../components/core/addon";
 import { Expiry } from "../components/core/expiry";
-import { HandOver } from "../components/suites";
 import type { Inputs } from "../components/core/managed-resource";
-import { NamespaceDrain } from "../components/core/objects/namespace-drain";
+import { isStanding } from "../components/core/model/cluster-profile";
+import { NULLABLE_OUTPUTS, type StackOutputs } from "../components/core/model/outputs";
+import { MAIN_CLUSTER } from "../components/core/model/stack";
 import { currentOwner } from "../components/core/owner";
+import type { ClusterPlan } from "../components/core/platform";
 import { guardTeardown } from "../components/core/teardown-guard";
+import { summarisePools } from "../components/pools/model";
+import { HandOver } from "../components/suites";
+import type { TenantPlan } from "../components/tenants/plan";
+import { declareTenants, planTenants, tenantsObjects } from "../components/tenants/stack";
 import { ensurePrograms } from "../lib/host/tools";
-import { namespacesOf } from "../components/charts/model/namespaces";
-import type { StackOutputs } from "../components/core/model/outputs";
-import { summarisePools } from "../components/pools/model/pools";
-import { planStackCharts } from "../components/charts/stack";
-import { MAIN_CLUSTER } from "./clusters";
+import { refuseFaults } from "../lib/model/errors";
+import { ADDONS } from "./addons";
 import { secretSections } from "./config";
-import { refuseKedaClashes } from "../components/keda/clashes";
-import { planStackKueue } from "../components/kueue/stack";
+import { toolsFor } from "./needs";
 import { platformOf } from "./platforms";
-import { yieldAdoptedHpas } from "../components/keda/stack";
 import type { StackSpec } from "./schema";
-import { suiteOf } from "../components/suites/stack";
-import { allTenantNamespaces, declareTenants, planTenants, tenantNamespaceKeys } from "../components/tenants/stack";
-import { toolsFor } from "./tools";
+
+/** A stack that has passed every check, and has no resources yet. */
+interface StackPlan {
+  cluster: ClusterPlan;
+  addons: AddonPlan[];
+  tenants: TenantPlan[];
+}
+
+function provisionOf(plans: readonly AddonPlan[]): Provision {
+  return {
+    homes: plans.flatMap(({ homes = [] }) => homes),
+    namespaces: plans.flatMap(({ namespaces = [] }) => namespaces),
+    kinds: plans.flatMap(({ kinds = [] }) => kinds),
+  };
+}
+
+async function planAddons(
+  spec: StackSpec,
+  context: Omit<PlanContext, "earlier">,
+): Promise<AddonPlan[]> {
+  const plans: AddonPlan[] = [];
+  for (const addon of ADDONS) {
+    const plan = await addon.plan(spec, { ...context, earlier: provisionOf(plans) });
+    if (plan) plans.push(plan);
+  }
+  return plans;
+}
+
+async function planStack(spec: StackSpec): Promise<StackPlan> {
+  const [owner, secrets] = [currentOwner(), secretSections()];
+  await ensurePrograms(toolsFor(spec));
+  const cluster = await platformOf(spec.cluster).plan(MAIN_CLUSTER, spec.cluster, {
+    owner,
+    pr: spec.pr,
+    secret: secrets.includes("cluster"),
+  });
+  const { profile } = cluster;
+  const addons = await planAddons(spec, { owner, profile, platformOf, secretSections: secrets });
+  const tenants = await planTenants(spec, profile, {
+    kinds: provisionOf(addons).kinds,
+    grants: ADDONS.flatMap(({ tenantGrant }) => tenantGrant ?? []),
+    secretValues: secrets.includes("tenants"),
+  });
+  const usersObjects = [
+    ...addons.flatMap((addon) => addon.usersObjects ?? []),
+    ...tenantsObjects(tenants),
+  ];
+  refuseFaults(addons.flatMap((addon) => addon.clashes?.(usersObjects) ?? []));
+  return { cluster, addons, tenants };
+}
+
+const readinessOf = (addons: readonly DeclaredAddon[]): pulumi.Resource[] =>
+  addons.flatMap(({ ready }) => ready);
+
+/** Declares the add-ons and the tenants, and returns their outputs. */
+function declareContents(
+  plan: StackPlan,
+  site: Pick<AddonSite, "cluster" | "expiresAt">,
+): Partial<Inputs<StackOutputs>> & Pick<Inputs<StackOutputs>, "tenants"> {
+  const addons: DeclaredAddon[] = [];
+  for (const [index, addon] of plan.addons.entries()) {
+    const laterKinds = provisionOf(plan.addons.slice(index + 1)).kinds;
+    addons.push(addon.declare({ ...site, earlier: readinessOf(addons), laterKinds }));
+  }
+  const tenants = declareTenants(plan.tenants, site, readinessOf(addons));
+  let declared = [...readinessOf(addons), ...tenants.resources];
+  for (const addon of addons)
+    declared = [...declared, ...(addon.afterTenants?.(tenants.resources, declared) ?? [])];
+  for (const addon of addons) addon.last?.(declared);
+  const outputs = addons.flatMap((addon) => Object.entries(addon.outputs ?? {}));
+  return { ...Object.fromEntries(outputs), tenants: tenants.output };
+}
 
 /** Checks everything that can be checked, and only then declares the stack's resources. */
 export async function buildEnvironment(spec: StackSpec): Promise<Inputs<StackOutputs>> {
-  const context = { owner: currentOwner(), pr: spec.pr };
-  await ensurePrograms(toolsFor(spec));
-  const clusterPlan = await platformOf(spec.cluster).plan(MAIN_CLUSTER, spec.cluster, context);
-  const { profile } = clusterPlan;
-  const tenantNamespaces = allTenantNamespaces(spec);
-  const namespaceKeys = tenantNamespaceKeys(spec);
-  const kedaPlan = await Keda.plan(profile, spec.keda, {
-    pr: spec.pr,
-    secretValues: secretSections().includes("keda"),
-    providedNamespaces: tenantNamespaces,
-    namespaceKeys,
-  });
-  const kueuePlan = await planStackKueue(spec, profile, { ...context, keda: kedaPlan.output });
-  const charts = await planStackCharts(spec, profile, {
-    keda: kedaPlan.output,
-    addonNamespaces: [
-      ...namespacesOf(kedaPlan.manifests?.namespaces ?? []),
-      ...kueuePlan.namespaces,
-    ],
-    addonKinds: kueuePlan.kinds,
-    tenantNamespaces,
-    namespaceKeys,
-    secretSections: secretSections(),
-  });
-  const tenantPlans = await planTenants(spec, profile, charts.kinds);
-  refuseKedaClashes(kedaPlan, charts.plan, tenantPlans);
+  const plan = await planStack(spec);
+  const { profile } = plan.cluster;
 
   const guard = guardTeardown();
   const { expiresAt } = new Expiry("expiry", { ttl: spec.ttl });
-  const cluster = clusterPlan.declare(expiresAt);
-  const keda = new Keda("keda", { cluster, plan: kedaPlan });
-  const kueue = kueuePlan.declare({ cluster, expiresAt, releaseKinds: charts.releaseKinds });
-  const scaledObjects = yieldAdoptedHpas(spec);
-  const addons = [...keda.ready, ...kueue.ready];
-  const installed = [...addons, ...charts.declareBeforeTenants(cluster, addons)];
-  const tenants = declareTenants(tenantPlans, { cluster, expiresAt }, installed);
-  keda.finish(tenants.resources);
-  const before = [keda, ...installed, ...tenants.resources, ...kueue.queueIn(tenants.resources)];
-  const inTenants = charts.declareAfterTenants(cluster, before);
-  if (inTenants.length > 0)
-    new NamespaceDrain(
-      "charts",
-      { cluster, namespaces: tenantNamespaces },
-      { dependsOn: inTenants },
-    );
-  scaledObjects.declare(cluster, [...before, ...inTenants]);
+  const { cluster, outputs: platformOutputs } = plan.cluster.declare(expiresAt);
   const outputs: Inputs<StackOutputs> = {
+    ...NULLABLE_OUTPUTS,
     kubeconfig: cluster.kubeconfig,
     context: cluster.context,
     platform: profile.platform,
     kubernetesVersion: profile.kubernetesVersion,
-    keda: keda.output,
     capabilities: profile.capabilities,
     pools: summarisePools(profile.pools),
-    tenants: tenants.output,
-    azure: cluster.azure,
     expiresAt,
-    ...kueue.outputs,
+    ...platformOutputs,
+    ...declareContents(plan, { cluster, expiresAt }),
   };
-  new HandOver("hand-over", {
-    outputs,
-    suite: suiteOf(spec, profile, secretSections().includes("suite")),
-  });
+  const suite = {
+    ...spec.suite,
+    pr: spec.pr,
+    secret: secretSections().includes("suite"),
+    openShift: profile.openShift,
+    standing: isStanding(profile),
+  };
+  new HandOver("hand-over", { outputs, suite });
   guard(cluster);
   return outputs;
 }

@@ -1,32 +1,35 @@
-import { ScalebedError } from "../lib/model/errors";
-import { countGpus, type GpuInventory } from "../components/pools/model/gpu-count";
-import { gpuVerdict } from "../components/pools/model/gpu-verdict";
-import { worstOf, type Finding, type HealthReport } from "../components/core/model/health";
-import type { KedaWish } from "../components/keda/model/decision";
-import { EXTERNAL_METRICS } from "../components/keda/model/state";
+import type { Check } from "../components/core/addon";
+import type { PoolSummary } from "../components/core/model/cluster-profile";
+import { worstOf, type Finding, type HealthStatus } from "../components/core/model/health";
 import type { Owner } from "../components/core/model/marks";
-import type { PoolSummary } from "../components/pools/model/pools";
-import type { TenantLayout } from "../components/tenants/model/objects";
+import { checkAutoscaler, poolFindings } from "../components/pools/health";
+import { readGpuInventory } from "../components/pools/live";
+import { countGpus, gpuVerdict, type GpuCount, type GpuInventory } from "../components/pools/model";
+import { checkTenant } from "../components/tenants/health";
+import type { TenantLayout } from "../components/tenants/model";
 import { deadApiServices, describeOutage } from "../lib/kube/api-services";
 import { KubeClient } from "../lib/kube/client";
-import { readGpuInventory } from "../components/pools/live/gpu-inventory";
-import { checkKeda } from "../components/keda/health";
-import { checkKueue, checkWorker, type KueueExpectation } from "../components/kueue/health";
-import { checkAutoscaler, poolFindings } from "../components/pools/health";
-import { checkScalers } from "../components/keda/scalers-health";
-import { checkTenant } from "../components/tenants/health";
+import { ScalebedError } from "../lib/model/errors";
+
+/** What `scalebed check --json` prints. It is part of the public interface. */
+export interface HealthReport {
+  stack: string;
+  /** The worst of the findings. */
+  status: HealthStatus;
+  findings: Finding[];
+  /** One count for each tenant that needs GPUs, or else one of the whole cluster. */
+  gpus: (GpuCount & { tenant?: string })[];
+}
 
 /** What a stack should have on its cluster. */
 export interface Expectation {
   owner: Owner;
   kubeconfig: string;
   pools: Record<string, PoolSummary>;
-  /** Where the autoscaler reports, when not in its usual place. */
-  autoscalerNamespace?: string;
-  /** Left out when the stack needs no KEDA. */
-  keda?: Pick<KedaWish, "version" | "namespace">;
-  /** Left out when the stack has no Kueue, or is not up. */
-  kueue?: KueueExpectation;
+  /** Where the autoscaler may report, when not in its usual place. */
+  autoscalerNamespaces?: string[];
+  /** The add-ons' own. */
+  checks?: Check[];
   /** One without a kubeconfig is not up yet, and gets only its pre-flight. */
   tenants: (TenantLayout & { kubeconfig?: string })[];
 }
@@ -45,20 +48,10 @@ async function checkServer({ connection }: KubeClient): Promise<Finding[]> {
   return [{ subject: "cluster", status: "ok", message: `Kubernetes ${gitVersion} answers.` }];
 }
 
-async function checkApiServices(client: KubeClient, { keda }: Expectation): Promise<Finding[]> {
+async function checkApiServices(client: KubeClient, checks: readonly Check[]): Promise<Finding[]> {
   return (await deadApiServices(client))
-    .filter(({ metadata }) => !(keda && metadata.name === EXTERNAL_METRICS))
+    .filter(({ metadata }) => !checks.some(({ apiService }) => apiService === metadata.name))
     .map((dead) => ({ subject: "API services", status: "warning", message: describeOutage(dead) }));
-}
-
-async function checkQueueing(client: KubeClient, kueue: KueueExpectation): Promise<Finding[]> {
-  const found = await Promise.all([
-    attempt("Kueue", () => checkKueue(client, kueue)),
-    ...Object.entries(kueue.workers).map((worker) =>
-      attempt(`worker ${worker[0]}`, () => checkWorker(client, kueue, worker)),
-    ),
-  ]);
-  return found.flat();
 }
 
 function preflights(
@@ -85,7 +78,7 @@ function preflights(
 
 /** Looks at a stack's live cluster. It changes nothing. */
 export async function checkHealth(expected: Expectation): Promise<HealthReport> {
-  const { owner, pools, keda, kueue, tenants } = expected;
+  const { owner, pools, checks = [], tenants } = expected;
   const client = new KubeClient(expected.kubeconfig);
   let gpus: HealthReport["gpus"] = [];
   const checkNodes = async (): Promise<Finding[]> => {
@@ -98,10 +91,8 @@ export async function checkHealth(expected: Expectation): Promise<HealthReport> 
   const findings = await attempt("cluster", () => checkServer(client));
   if (worstOf(findings) === "ok") {
     const rest = await Promise.all([
-      attempt("API services", () => checkApiServices(client, expected)),
-      keda ? attempt("KEDA", () => checkKeda(client, owner, keda)) : [],
-      keda ? attempt("ScaledObjects", () => checkScalers(client, owner)) : [],
-      kueue ? checkQueueing(client, kueue) : [],
+      attempt("API services", () => checkApiServices(client, checks)),
+      ...checks.map((check) => attempt(check.subject, () => check.run(client))),
       ...tenants.map(async ({ kubeconfig, ...layout }): Promise<Finding[]> => {
         const subject = `tenant ${layout.name}`;
         if (kubeconfig === undefined)
@@ -109,7 +100,7 @@ export async function checkHealth(expected: Expectation): Promise<HealthReport> 
         return attempt(subject, () => checkTenant(client, owner, layout, kubeconfig));
       }),
       attempt("nodes and GPUs", checkNodes),
-      attempt("autoscaler", () => checkAutoscaler(client, pools, expected.autoscalerNamespace)),
+      attempt("autoscaler", () => checkAutoscaler(client, pools, expected.autoscalerNamespaces)),
     ]);
     findings.push(...rest.flat());
   }

@@ -1,10 +1,10 @@
+import { ENCRYPTED, PREFIX } from "../components/core/model/stack";
 import type { Fault } from "../lib/model/errors";
 import { valueAt } from "../lib/model/json";
 import { check } from "./reading/check";
-import { PREFIX } from "./reading/config-keys";
 import { lostValues, structuralFaults } from "./reading/hazards";
 import { refusal } from "./reading/report";
-import { isEncrypted, SECRET, withoutSecrets } from "./reading/secrets";
+import { isEncrypted, withoutSecrets } from "./reading/secrets";
 import type { Block, Path } from "./reading/tree";
 import { stackFaults, withDefaults } from "./rules";
 import { stackSchema, type StackSpec } from "./schema";
@@ -31,7 +31,8 @@ export function checkStack(sections: Block, decrypted: readonly string[] = []): 
   const broken = checked
     .asTyped(spec ? stackFaults(spec) : [])
     .filter(
-      ({ path, message }) => !isEncrypted(valueAt(sections, ...path)) && !message.includes(SECRET),
+      ({ path, message }) =>
+        !isEncrypted(valueAt(sections, ...path)) && !message.includes(ENCRYPTED),
     );
 
   const secrets = decrypted.map((name) => sections[name]);

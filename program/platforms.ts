@@ -1,10 +1,16 @@
 import { z } from "zod";
-import { aks, aksSection } from "../components/platforms/aks/platform";
-import { kind, kindSection } from "../components/platforms/kind/platform";
-import { existing, existingSection } from "../components/platforms/existing/platform";
-import { local, localSection } from "../components/platforms/local/platform";
-import { openshift, openshiftSection } from "../components/platforms/aro/platform";
+import type { ClusterSection } from "../components/core/model/stack";
 import type { Platform } from "../components/core/platform";
+import { aks } from "../components/platforms/aks/platform";
+import { aksSection } from "../components/platforms/aks/schema";
+import { openshift } from "../components/platforms/aro/platform";
+import { openshiftSection } from "../components/platforms/aro/schema";
+import { existing } from "../components/platforms/existing/platform";
+import { existingSection } from "../components/platforms/existing/schema";
+import { kind } from "../components/platforms/kind/platform";
+import { kindSection } from "../components/platforms/kind/schema";
+import { local, localSection } from "../components/platforms/local/platform";
+import { ScalebedError } from "../lib/model/errors";
 
 export const clusterSection = z.discriminatedUnion("platform", [
   localSection,
@@ -14,18 +20,10 @@ export const clusterSection = z.discriminatedUnion("platform", [
   existingSection,
 ]);
 
-export type ClusterSection = z.output<typeof clusterSection>;
+export const PLATFORMS: Record<string, Platform> = { local, aks, openshift, kind, existing };
 
-type Platforms = { [Section in ClusterSection as Section["platform"]]: Platform<Section> };
-
-export const PLATFORMS: Platforms = {
-  local,
-  aks,
-  openshift,
-  kind,
-  existing,
-};
-
-export function platformOf(section: ClusterSection): Platform<ClusterSection> {
-  return PLATFORMS[section.platform];
+export function platformOf({ platform }: Pick<ClusterSection, "platform">): Platform {
+  const found = PLATFORMS[platform];
+  if (found) return found;
+  throw new ScalebedError(`This Scalebed has no platform "${platform}". Upgrade it.`);
 }

@@ -1,9 +1,10 @@
 // A stack's settings as the command line reads them: from the file, without Pulumi.
 import { stringify } from "yaml";
+import { PREFIX } from "../components/core/model/stack";
 import { InputError, type Fault } from "../lib/model/errors";
 import { valueAt } from "../lib/model/json";
 import { checkStack } from "./parse";
-import { NAMESPACE, ourConfig, PREFIX } from "./reading/config-keys";
+import { NAMESPACE, ourConfig } from "./reading/config-keys";
 import { decodeText, FORBIDDEN, readBytes } from "./reading/file-text";
 import { handOverFaults } from "./reading/hazards";
 import { readLayout } from "./reading/layout";

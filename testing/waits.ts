@@ -1,4 +1,5 @@
 import { readFile } from "node:fs/promises";
+import { POOL_LABEL } from "../components/pools/model";
 import { KubeClient } from "../lib/kube/client";
 import { hasStatus } from "../lib/kube/errors";
 import { explainPods } from "../lib/kube/pod-trouble";
@@ -7,7 +8,6 @@ import { milliseconds } from "../lib/model/duration";
 import { InputError, messageOf, ScalebedError } from "../lib/model/errors";
 import { valueAt } from "../lib/model/json";
 import { conditionOf, type ConditionedObject, type KubeObject } from "../lib/model/kube-object";
-import { POOL_LABEL } from "../components/pools/model/pools";
 
 export interface WaitOptions {
   /** Such as `"30s"`. Default `"2m"`. Keep it below the test's own time-out, or the reason is lost. */

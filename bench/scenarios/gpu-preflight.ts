@@ -42,7 +42,11 @@ export const scenario: Scenario = {
       });
       await times(NAMESPACES, (index) => client.create(namespace(`team-${index}`)));
 
-      const modules = ["lib/kube/client", "lib/kube/gpu-inventory", "lib/model/gpu-count"];
+      const modules = [
+        "lib/kube/client",
+        "components/pools/live/gpu-inventory",
+        "components/pools/model/gpu-count",
+      ];
       const args = ["-e", MEASURE, cluster.kubeconfigFile, ...modules.map(compiledScript)];
       const measured = JSON.parse(await run(process.execPath, args)) as Record<
         "requests" | "mebibytes" | "claims",

@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import { NODE_IMAGES } from "../../components/platforms/kind/model/config";
 import { packageRoot } from "../../lib/host/folders";
 import { ensureProgram } from "../../lib/host/tools";
 import { KubeClient, refOf } from "../../lib/kube/client";
-import { KEDA_MODULE_VERSION } from "../../components/keda/model/versions";
-import { NODE_IMAGES } from "../../components/platforms/kind/model/images";
-import { KindRig, kindObstacle } from "../../test/rig/kind";
+import { KEDA_MODULE_VERSION } from "../../lib/model/versions";
+import { kindObstacle, KindRig } from "../../test/rig/kind";
 import { gpuPodSpec, runningPod, untilNodeIsGone } from "../../test/rig/kind/pods";
 import { Project } from "../../test/support/project";
 import { seconds, type Figure, type Scenario } from "../harness";

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { packageRoot } from "../../lib/host/folders";
 import { run } from "../../lib/host/run";
 import { ensureModuleFiles, ensureProgram } from "../../lib/host/tools";
-import { RECENT_ETCD } from "../../lib/host/tools/catalogue";
+import { RECENT_ETCD } from "../../lib/model/versions";
 import { Project } from "../../test/support/project";
 import { processesOf } from "../../test/support/scaling";
 import { ONE_NAMESPACE, oneNamespace } from "../baselines/one-namespace";

@@ -4,7 +4,7 @@ import { printResult } from "../output";
 
 async function run(name: string, images: string[], flags: StackFlags): Promise<void> {
   const { openStack } = await import("../operations/stack");
-  const { load } = await import("../../components/platforms/kind/host/load");
+  const { load } = await import("../operations/load");
   const result = await load((await openStack(name, flags)).name, images);
   printResult(
     flags,

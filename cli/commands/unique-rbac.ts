@@ -1,6 +1,6 @@
 import path from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
-import { readAtMost } from "../../lib/host/bounded-input";
+import { readAtMost } from "../../lib/host/files";
 import { packageRoot } from "../../lib/host/folders";
 import { InputError } from "../../lib/model/errors";
 import { MANIFEST_LIMITS } from "../../lib/model/input-limits";

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { HandedOver } from "../../components/suites/host/hand-over";
+import type { HandedOver } from "../../components/suites/host";
 import { jsonOption, withUpOptions, type UpFlags } from "../command";
 import { commandToType } from "../invocation";
 import type { Changes } from "../operations/up";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { Command } from "commander";
-import { printable } from "../../components/charts/model/source";
 import { InputError } from "../../lib/model/errors";
+import { printable } from "../../lib/model/urls";
 import { jsonOption, setOption } from "../command";
 import { printResult } from "../output";
 

@@ -1,9 +1,11 @@
 import { readFile } from "node:fs/promises";
-import { checkHealth, type Expectation } from "../../program/health";
-import type { HealthReport } from "../../components/core/model/health";
+import type { Owner } from "../../components/core/model/marks";
 import type { StackOutputs } from "../../components/core/model/outputs";
-import { resolvePools, summarisePools } from "../../components/pools/model/pools";
 import { tenantNamespaces } from "../../components/core/model/tenant-namespaces";
+import { resolvePools, summarisePools } from "../../components/pools/model";
+import { checkHealth, type Expectation, type HealthReport } from "../../program/health";
+import { addonChecks } from "../../program/needs";
+import { platformOf } from "../../program/platforms";
 import type { StackSpec } from "../../program/schema";
 import { defineStack, deployedSpec } from "./definition";
 import { handOverOf, notUp } from "./hand-over";
@@ -11,58 +13,57 @@ import { maskedFinding, reportMasker } from "./report-masker";
 import { Stack } from "./stack";
 import { findStandingCluster } from "./standing-cluster";
 
-type Target = Omit<Expectation, "owner">;
-
 const contentOf = (file: string): Promise<string> => readFile(file, "utf8");
 
-async function asDeployed(spec: StackSpec, outputs: StackOutputs): Promise<Target> {
+async function asDeployed(
+  owner: Owner,
+  spec: StackSpec,
+  outputs: StackOutputs,
+): Promise<Expectation> {
   const tenants = Object.entries(spec.tenants).map(async ([name, tenant]) => {
     const file = outputs.tenants[name]?.kubeconfig;
     const namespaces = tenantNamespaces(name, tenant, spec.pr);
     return { name, spec: tenant, namespaces, kubeconfig: file && (await contentOf(file)) };
   });
-  const workers = Object.entries(outputs.workers ?? {}).map(
-    async ([name, file]) => [name, await contentOf(file)] as const,
-  );
   return {
+    owner,
     kubeconfig: await contentOf(outputs.kubeconfig),
     pools: outputs.pools,
-    autoscalerNamespace: outputs.azure?.identity?.namespace,
-    keda: outputs.keda && spec.keda,
-    kueue: outputs.kueue && {
-      ...outputs.kueue,
-      workers: Object.fromEntries(await Promise.all(workers)),
-    },
+    autoscalerNamespaces: platformOf(outputs).autoscalerNamespaces?.(outputs),
+    checks: await addonChecks(spec, { owner, outputs }),
     tenants: await Promise.all(tenants),
   };
 }
 
 /** A stack that the pre-flight has just refused is not up, and that is when its report is wanted. */
-async function beforeUp(stack: Stack): Promise<Target> {
-  const { cluster, keda, tenants, pr } = (await defineStack(stack)).spec;
+async function beforeUp(owner: Owner, stack: Stack): Promise<Expectation> {
+  const { spec } = await defineStack(stack);
+  const { cluster, tenants, pr } = spec;
   const standing = await findStandingCluster(stack, cluster);
   if (!standing) throw notUp(stack);
-  const mayInstall = pr === undefined && keda.mode !== "existing";
   return {
+    owner,
     kubeconfig: standing.kubeconfig,
     pools: { ...standing.base?.outputs.pools, ...summarisePools(resolvePools(cluster.pools)) },
-    keda: keda.mode === "none" || mayInstall ? undefined : keda,
-    tenants: Object.entries(tenants).map(([name, spec]) => ({
+    autoscalerNamespaces: platformOf(cluster).autoscalerNamespaces?.(),
+    checks: await addonChecks(spec, { owner }),
+    tenants: Object.entries(tenants).map(([name, tenant]) => ({
       name,
-      spec,
-      namespaces: tenantNamespaces(name, spec, pr),
+      spec: tenant,
+      namespaces: tenantNamespaces(name, tenant, pr),
     })),
   };
 }
 
 /** The health of a stack's live cluster. It changes nothing there. */
 export async function check(stack: Stack): Promise<HealthReport> {
-  const handedOver = await handOverOf(stack);
-  const target = handedOver
-    ? await asDeployed(await deployedSpec(stack), handedOver.outputs)
-    : await beforeUp(stack);
   const owner = { project: stack.project.name, stack: stack.name };
-  const report = await checkHealth({ ...target, owner });
+  const handedOver = await handOverOf(stack);
+  const report = await checkHealth(
+    handedOver
+      ? await asDeployed(owner, await deployedSpec(stack), handedOver.outputs)
+      : await beforeUp(owner, stack),
+  );
   if (report.status === "ok" || !handedOver) return report;
   const masker = await reportMasker(stack);
   return { ...report, findings: report.findings.map((each) => maskedFinding(each, masker)) };

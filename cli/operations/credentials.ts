@@ -1,9 +1,9 @@
 // A destroy reaches a cluster with the kubeconfig in state, whose token may have expired since.
+import { readIdentity } from "../../components/core/live/cluster-identity";
 import type { ClusterIdentitySpec } from "../../components/core/resources/cluster-identity";
 import { KubeClient } from "../../lib/kube/client";
-import { readIdentity } from "../../components/core/live/cluster-identity";
 import { ScalebedError } from "../../lib/model/errors";
-import { namedClustersOf } from "../../program/clusters";
+import { namedClustersOf } from "../../program/needs";
 import { exportState, importState } from "./backend";
 import { deployedSpec } from "./definition";
 import type { Stack } from "./stack";

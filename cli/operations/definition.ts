@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { closest, distance } from "fastest-levenshtein";
+import { PULL_REQUEST_TTL } from "../../components/core/model/expiry";
 import { listIfPresent, readIfPresent, writePrivateFile } from "../../lib/host/files";
 import { InputError } from "../../lib/model/errors";
-import { PULL_REQUEST_TTL } from "../../components/core/model/expiry";
 import { formatStackFile, readStackFile } from "../../program/read-file";
 import type { StackSpec } from "../../program/schema";
 import { isGenerated, writeGeneratedFile } from "./generated-files";
-import { withFittingSalt } from "./secrets";
+import { withFittingSalt } from "./project";
 import { Stack } from "./stack";
 
 export interface DefinitionOptions {

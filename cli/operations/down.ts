@@ -1,21 +1,16 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
+import { DELETING } from "../../components/core/model/consent";
 import { Daemons } from "../../lib/host/daemons";
 import { listIfPresent, removeTree } from "../../lib/host/files";
 import { releasePorts } from "../../lib/host/ports";
 import { say } from "../../lib/host/say";
-import { DELETING } from "../../components/core/model/consent";
 import { isKnownAbsent, removeStack } from "./backend";
-import {
-  EngineError,
-  NoSuchStackError,
-  runEngine,
-  SAVE_ONLY_AT_END,
-  type EngineOptions,
-} from "./engine";
+import { EngineError, NoSuchStackError, runEngine, SAVE_ONLY_AT_END } from "./engine";
 import { removeGeneratedFile } from "./generated-files";
 import { pastHalfReplaced } from "./half-replaced";
 import { changing } from "./hold";
+import type { EngineOptions } from "./interruption";
 import { isTidy, migrateState } from "./migration";
 import { halfMadeIn, warnOfHalfMade } from "./pending";
 import type { Stack } from "./stack";

@@ -1,5 +1,5 @@
 import { appendFileSync } from "node:fs";
-import type { Masker } from "../../diagnosis/model/masker";
+import type { Masker } from "../../diagnosis/model";
 
 /** Appends Pulumi's output to a file in whole lines, since a piece of it may end inside a secret. */
 export class EngineLog {

@@ -1,16 +1,16 @@
 import { rm } from "node:fs/promises";
 import path from "node:path";
 import * as automation from "@pulumi/pulumi/automation";
+import { FAILURE_FILE, type Failure } from "../../components/core/failure";
 import { readRecord, writePrivateFile } from "../../lib/host/files";
 import { isInCache } from "../../lib/host/folders";
 import { say } from "../../lib/host/say";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
-import { FAILURE_FILE, type Failure } from "../../components/core/failure";
 import { ensureConfigFile, NO_SUCH_STACK, pulumiVariables } from "./backend";
 import { EngineLog } from "./engine-log";
 import type { Variables } from "./exports";
 import { explained, tidied } from "./failures";
-import { forwarded, InterruptedError } from "./interruption";
+import { forwarded, InterruptedError, type EngineOptions } from "./interruption";
 import { clearDeadLocks } from "./locks";
 import { knownPrograms, type Programs } from "./programs";
 import { Progress } from "./progress";
@@ -18,15 +18,6 @@ import type { Stack } from "./stack";
 import { engineMasker } from "./stack-secrets";
 
 const HEARTBEAT_MS = 15_000;
-
-export interface EngineOptions {
-  /** Clears a lock that was taken on another machine. */
-  unlock?: boolean;
-  /** Stops after the steps that are under way. */
-  signal?: AbortSignal;
-  /** Gets each line of progress. Default: stderr. */
-  onProgress?: (line: string) => void;
-}
 
 /** What to pass to `up`, `preview`, `refresh` or `destroy`. */
 export type RunOptions = Pick<

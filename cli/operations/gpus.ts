@@ -1,11 +1,11 @@
 import { readFile } from "node:fs/promises";
-import type { HandedOver } from "../../components/suites/host/hand-over";
 import { originOf } from "../../components/core/host/origin";
+import { belongsTo } from "../../components/core/model/marks";
+import { releaseGpus, resumeGpuUsers } from "../../components/pools/live";
+import type { HandedOver } from "../../components/suites/host";
 import { say } from "../../lib/host/say";
 import { KubeClient } from "../../lib/kube/client";
-import { releaseGpus, resumeGpuUsers } from "../../components/pools/live/gpu-release";
-import { belongsTo } from "../../components/core/model/marks";
-import { NAMESPACE } from "../../lib/model/namespace";
+import { NAMESPACE } from "../../lib/model/kinds";
 import type { Stack } from "./stack";
 
 /** A namespace may have passed to a namesake from another backend, or to someone else. */

@@ -1,11 +1,11 @@
+import type { StackOutputs } from "../../components/core/model/outputs";
 import {
   readHandOver,
   writeHandOver,
   type HandedOver,
   type HandOverSpec,
-} from "../../components/suites/host/hand-over";
+} from "../../components/suites/host";
 import { ScalebedError } from "../../lib/model/errors";
-import type { StackOutputs } from "../../components/core/model/outputs";
 import type { Stack } from "./stack";
 import { managedResource, outputsOf, revealed } from "./state";
 

@@ -1,4 +1,4 @@
-import { namedClustersOf } from "../../program/clusters";
+import { namedClustersOf } from "../../program/needs";
 import { platformOf } from "../../program/platforms";
 import type { StackSpec } from "../../program/schema";
 import { createStack } from "./backend";

@@ -29,3 +29,12 @@ export function forwarded(signal: AbortSignal | undefined, finished: AbortSignal
   signal?.addEventListener("abort", forward, { signal: finished });
   return controller.signal;
 }
+
+export interface EngineOptions {
+  /** Clears a lock that was taken on another machine. */
+  unlock?: boolean;
+  /** Stops after the steps that are under way. */
+  signal?: AbortSignal;
+  /** Gets each line of progress. Default: stderr. */
+  onProgress?: (line: string) => void;
+}

@@ -9,7 +9,7 @@ import { endStrays, type Family } from "../../lib/host/strays";
 import { ScalebedError } from "../../lib/model/errors";
 import { cancelUpdate } from "./backend";
 import { clearDebris } from "./debris";
-import type { EngineOptions } from "./engine";
+import type { EngineOptions } from "./interruption";
 import { describeHolder, fateOf, holdersIn } from "./lock-holders";
 import { inFamily, newFamily } from "./run-mark";
 import type { Stack } from "./stack";

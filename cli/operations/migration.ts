@@ -1,13 +1,12 @@
 // In state of format 1, Pulumi itself deletes an object, by its name, whoever's it is by then. This
 // has Pulumi retain each one, and gives it an inventory that the next update or destroy prunes.
-import { providerSource } from "../../components/core/resources/source";
-import { STATE_FORMAT } from "../../components/core/resources/lifecycle";
 import { originOf } from "../../components/core/host/origin";
+import { Mark, type StackInstance } from "../../components/core/model/marks";
+import { providerSource, STATE_FORMAT } from "../../components/core/resources/lifecycle";
 import { messageOf } from "../../lib/model/errors";
 import { valueAt } from "../../lib/model/json";
-import { Mark, type StackInstance } from "../../components/core/model/marks";
 import { exportState, importState } from "./backend";
-import type { EngineOptions } from "./engine";
+import type { EngineOptions } from "./interruption";
 import { clearDeadLocks } from "./locks";
 import type { Stack, StackRecord } from "./stack";
 import { resourcesOf, type Deployment, type StoredResource } from "./state";

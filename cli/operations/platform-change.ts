@@ -1,7 +1,7 @@
 import { readFile } from "node:fs/promises";
-import { say } from "../../lib/host/say";
 import { requireConsent } from "../../components/core/model/consent";
-import { PLATFORMS } from "../../program/platforms";
+import { say } from "../../lib/host/say";
+import { platformOf } from "../../program/platforms";
 import type { StackSpec } from "../../program/schema";
 import { handOverOf } from "./hand-over";
 import type { Stack } from "./stack";
@@ -16,7 +16,7 @@ export async function checkPlatformChange(
   }: { allowReplace?: boolean; onProgress?: (line: string) => void },
 ): Promise<void> {
   const { platform, kubeconfig = "" } = (await handOverOf(stack))?.outputs ?? {};
-  const [, old] = Object.entries(PLATFORMS).find(([name]) => name === platform) ?? [];
+  const old = platform === undefined ? undefined : platformOf({ platform });
   if (!old?.createsCluster || platform === cluster.platform) return;
   const change = `Changing cluster.platform to ${cluster.platform} destroys the stack's ${platform ?? ""} cluster, with everything in it.`;
   if (old.outlivesMachine) requireConsent([change], allowReplace);

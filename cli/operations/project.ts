@@ -12,7 +12,23 @@ import {
 import { homeFolder, projectRoot } from "../../lib/host/folders";
 import { InputError, messageOf, ScalebedError } from "../../lib/model/errors";
 import { withoutExports, type Variables } from "./exports";
-import { PUBLISHED_PASSPHRASE } from "./secrets";
+
+/** The default backend is protected by its folder's mode, not by this passphrase. */
+export const PUBLISHED_PASSPHRASE = "scalebed";
+
+/** The salt of that passphrase. A stack file that carries it is never written to by plain Pulumi. */
+export const PUBLISHED_SALT =
+  "v1:c2NhbGViZWQ=:v1:TMQSNaNlRHU8SGG8:JkDIwf/oYLjmValeulNKPwyNm0jaeA==";
+
+/** Adds or drops the published salt, which would reject any other passphrase. The user's own stays. */
+export function withFittingSalt(
+  settings: Record<string, unknown>,
+  usesPublishedPassphrase: boolean,
+): Record<string, unknown> {
+  const { encryptionsalt = PUBLISHED_SALT, ...rest } = settings;
+  if (encryptionsalt !== PUBLISHED_SALT) return settings;
+  return usesPublishedPassphrase && !rest.secretsprovider ? { encryptionsalt, ...rest } : rest;
+}
 
 /** The layout of the home folder. Raise it only together with code that still reads earlier ones. */
 const HOME_FORMAT = 1;

@@ -1,13 +1,12 @@
 import { readFile } from "node:fs/promises";
-import { readHandOver } from "../../components/suites/host/hand-over";
+import type { Finding } from "../../components/core/model/health";
+import { ownerSelector } from "../../components/core/model/marks";
+import { readHandOver } from "../../components/suites/host";
+import { learnSecret, Masker } from "../../diagnosis/model";
 import { KubeClient } from "../../lib/kube/client";
 import { KubeError } from "../../lib/kube/errors";
-import { Masker } from "../../diagnosis/model/masker";
-import { learnSecret } from "../../diagnosis/model/scrub";
 import { InputError } from "../../lib/model/errors";
-import type { Finding } from "../../components/core/model/health";
 import { SECRET } from "../../lib/model/kinds";
-import { ownerSelector } from "../../components/core/model/marks";
 import { deployedDefinition } from "./definition";
 import type { Stack } from "./stack";
 import { declaredSecrets } from "./stack-secrets";

@@ -1,8 +1,8 @@
 // A stack that lives for one run of a test suite: what `scalebed run` and the vitest set-up share.
 import { existsSync } from "node:fs";
 import { DiagnosisFolder } from "../../diagnosis/folder";
+import type { Finding } from "../../diagnosis/model";
 import { say } from "../../lib/host/say";
-import type { Finding } from "../../diagnosis/model/report";
 import { ExitStatus, messageOf, ScalebedError } from "../../lib/model/errors";
 import { defineStack } from "./definition";
 import { Recording } from "./diagnose/recording";

@@ -1,8 +1,8 @@
 // The secrets that a stack is given: the encrypted values of its file, and the variables that it names.
 import path from "node:path";
 import YAML from "yaml";
+import { credentialsWithin, Masker } from "../../diagnosis/model";
 import { readIfPresent, writePrivateFile } from "../../lib/host/files";
-import { credentialsWithin, Masker } from "../../diagnosis/model/masker";
 import { messageOf, ScalebedError } from "../../lib/model/errors";
 import { isRecord, itemsOf } from "../../lib/model/json";
 import { decryptConfig } from "./backend";

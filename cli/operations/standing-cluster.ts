@@ -1,10 +1,11 @@
 import { readFile } from "node:fs/promises";
+import type { StackOutputs } from "../../components/core/model/outputs";
+import type { ClusterSection } from "../../components/core/model/stack";
+import type { StandingSource } from "../../components/core/platform";
 import { readUserKubeconfig } from "../../lib/host/user-kubeconfig";
 import { KubeClient } from "../../lib/kube/client";
-import type { ExistingClusterArgs } from "../../components/platforms/existing/model/args";
 import { requireExpectedServer } from "../../lib/model/expected-server";
-import type { StackOutputs } from "../../components/core/model/outputs";
-import { platformOf, type ClusterSection } from "../../program/platforms";
+import { platformOf } from "../../program/platforms";
 import { requireUp } from "./hand-over";
 import { Stack } from "./stack";
 
@@ -16,7 +17,7 @@ export interface StandingCluster {
 
 async function follow(
   { project }: Stack,
-  args: ExistingClusterArgs,
+  args: StandingSource,
 ): Promise<StandingCluster | undefined> {
   if (args.stack === undefined) return { kubeconfig: await readUserKubeconfig(args, project.root) };
   // Only Pulumi can read the outputs of a stack in another project or organization.

@@ -1,11 +1,11 @@
 // Pulumi's steps are about URNs. People want to know what happens to objects, which outlive their URNs.
 import type { OpMap, StepEventMetadata } from "@pulumi/pulumi/automation";
 import type { ListedObject } from "../../components/core/live/prune";
+import { isKept } from "../../components/core/model/consent";
+import { annotationPath, Steering } from "../../components/core/model/edits";
 import { itemsOf, valueAt } from "../../lib/model/json";
 import { identityOf } from "../../lib/model/kinds";
 import type { KubeObject } from "../../lib/model/kube-object";
-import { isKept } from "../../components/core/model/consent";
-import { annotationPath, Steering } from "../../components/core/model/edits";
 
 /** A change that a run made, or in a preview would make. */
 export interface Step {

@@ -1,9 +1,13 @@
 import { readFile } from "node:fs/promises";
+import {
+  DEFAULT_POOL_DETECTION,
+  llmdNamespaces,
+  ownVariables,
+  presetVariables,
+  type SuiteFacts,
+} from "../../components/suites/model";
 import { say } from "../../lib/host/say";
 import { milliseconds } from "../../lib/model/duration";
-import { ownVariables, presetVariables } from "../../components/suites/model/variables";
-import { llmdNamespaces } from "../../components/suites/model/llm-d";
-import { DEFAULT_POOL_DETECTION, type SuiteFacts } from "../../components/suites/model/suite";
 
 export interface SuiteOptions {
   /** Use that tenant's kubeconfig and namespaces. */
@@ -15,7 +19,7 @@ export interface SuiteOptions {
 /** Pools come from the suite's installer, after `up`, so only the live cluster knows their group. */
 async function poolGroup(facts: SuiteFacts, waitForPool = false): Promise<Record<string, string>> {
   const { KubeClient } = await import("../../lib/kube/client");
-  const { inferencePoolGroup } = await import("../../components/suites/live/inference-pools");
+  const { inferencePoolGroup } = await import("../../components/suites/live");
   const { wait, retries, interval } = facts.suite.inferencePool ?? DEFAULT_POOL_DETECTION;
   const tries = wait || waitForPool ? retries : 1;
   const client = new KubeClient(await readFile(facts.outputs.kubeconfig, "utf8"));

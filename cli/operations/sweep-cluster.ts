@@ -1,10 +1,10 @@
 import { readFile } from "node:fs/promises";
-import { KubeClient } from "../../lib/kube/client";
-import { KubeError } from "../../lib/kube/errors";
 import { findHelmOrphans } from "../../components/core/live/helm-orphans";
 import { findOrphans, removeOrphans, swept, type Swept } from "../../components/core/live/orphans";
-import { ScalebedError } from "../../lib/model/errors";
 import type { StackOutputs } from "../../components/core/model/outputs";
+import { KubeClient } from "../../lib/kube/client";
+import { KubeError } from "../../lib/kube/errors";
+import { ScalebedError } from "../../lib/model/errors";
 import { PLATFORMS } from "../../program/platforms";
 import { deployedSpec } from "./definition";
 import { handOverOf, notUp } from "./hand-over";

@@ -1,11 +1,11 @@
 import pMap from "p-map";
 import type { Swept } from "../../components/core/live/orphans";
-import { messageOf } from "../../lib/model/errors";
 import { isExpired } from "../../components/core/model/expiry";
+import { messageOf } from "../../lib/model/errors";
 import { exportState } from "./backend";
 import { destroyAndRemove } from "./down";
-import type { EngineOptions } from "./engine";
 import { changing, liveHolderOf } from "./hold";
+import type { EngineOptions } from "./interruption";
 import { CONCURRENCY, listStacks, type StackSummary } from "./list";
 import { StackBusyError, untilFree } from "./locks";
 import type { Project } from "./project";

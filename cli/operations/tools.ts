@@ -1,12 +1,12 @@
 import { ensurePrograms, type ToolRequest } from "../../lib/host/tools";
-import { RECENT_ETCD, toolFor } from "../../lib/host/tools/catalogue";
+import { toolFor } from "../../lib/host/tools/catalogue";
 import { inventory, type ToolReport } from "../../lib/host/tools/inventory";
+import { allowedSources } from "../../lib/host/tools/locate";
 import { hostPlatform, parsePlatform, type ToolPlatform } from "../../lib/host/tools/platform";
-import { allowedSources } from "../../lib/host/tools/settings";
 import { isDownload } from "../../lib/host/tools/sources";
 import { InputError, ScalebedError } from "../../lib/model/errors";
-import { KEDA_PROGRAMS } from "../../components/keda/model/host-processes";
-import { toolsFor } from "../../program/tools";
+import { KEDA_PROGRAMS, RECENT_ETCD } from "../../lib/model/versions";
+import { toolsFor } from "../../program/needs";
 import { defineStack, type DefinitionOptions } from "./definition";
 import { CORE_PROGRAMS, SUITE_PROGRAMS } from "./programs";
 import { openStack } from "./stack";

@@ -1,17 +1,16 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
 import type { OpMap } from "@pulumi/pulumi/automation";
+import { ALLOW_REPLACE, TAKE_OVER } from "../../components/core/model/consent";
+import { checkTtl, PULL_REQUEST_TTL, RENEWAL_VARIABLE } from "../../components/core/model/expiry";
 import { STATE_FORMAT } from "../../components/core/resources/lifecycle";
+import type { HandedOver } from "../../components/suites/host";
 import { listIfPresent, readIfPresent, removeTree, writePrivateFile } from "../../lib/host/files";
-import type { HandedOver } from "../../components/suites/host/hand-over";
 import { say } from "../../lib/host/say";
 import { InputError, ScalebedError } from "../../lib/model/errors";
-import { checkTtl, PULL_REQUEST_TTL, RENEWAL_VARIABLE } from "../../components/core/model/expiry";
-import { ALLOW_REPLACE, TAKE_OVER } from "../../components/core/model/consent";
-import { clustersOf } from "../../program/clusters";
+import { clustersOf, toolsFor } from "../../program/needs";
 import { platformOf } from "../../program/platforms";
 import type { StackSpec } from "../../program/schema";
-import { toolsFor } from "../../program/tools";
 import { removeIfEmpty } from "./backend";
 import { defineStack, saveDefinition, type Definition, type DefinitionOptions } from "./definition";
 import { removeFromMachine } from "./down";
@@ -20,7 +19,6 @@ import {
   NoSuchStackError,
   runEngine,
   SAVE_ONLY_AT_END,
-  type EngineOptions,
   type Operation,
 } from "./engine";
 import type { Variables } from "./exports";
@@ -28,7 +26,7 @@ import { pastHalfReplaced } from "./half-replaced";
 import { handOverOf } from "./hand-over";
 import { createWithHeadStart } from "./head-start";
 import { changing } from "./hold";
-import { unlessInterrupted } from "./interruption";
+import { unlessInterrupted, type EngineOptions } from "./interruption";
 import { exclusively } from "./locks";
 import { isTidy, migrateState } from "./migration";
 import { settlePendingOperations } from "./pending";

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { kubeconfigFile } from "../../components/suites/host/hand-over";
+import { kubeconfigFile } from "../../components/suites/host";
 import { cacheFolder, isInCache } from "../../lib/host/folders";
 import { InputError } from "../../lib/model/errors";
 import { replacingExports, type Variables } from "./exports";

@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ChartsPlan } from "./model/plan";
-import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
 import type { Cluster } from "../core/cluster";
+import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
 import { ObjectSet } from "../core/object-set";
+import type { ChartsPlan } from "./model/plan";
 import {
   planCharts,
   planTenantCharts,

@@ -1,10 +1,10 @@
+import { InputError, refuseFaults } from "../../lib/model/errors";
+import type { ServedKind } from "../../lib/model/kinds";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { currentOwner } from "../core/owner";
 import { planReleases } from "./host/plan";
 import type { ChartArgs, Releases } from "./model/args";
 import type { ChartsPlan } from "./model/plan";
-import type { ClusterProfile } from "../core/model/cluster-profile";
-import { InputError, refuseFaults } from "../../lib/model/errors";
-import type { ServedKind } from "../../lib/model/kinds";
-import { currentOwner } from "../core/owner";
 
 export interface ChartsPlanArgs extends Releases {
   /** Namespaces that the program creates elsewhere. Default: none. Example: `["keda-system"]`. */

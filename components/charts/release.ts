@@ -1,21 +1,21 @@
 import * as pulumi from "@pulumi/pulumi";
 import { refOf } from "../../lib/kube/client";
+import { isCrd } from "../../lib/model/kinds";
+import type { Manifest } from "../../lib/model/kube-object";
+import { inside, type Cluster } from "../core/cluster";
+import { ManagedResource } from "../core/managed-resource";
+import { concealed, ownedByNamespace, unawaited } from "../core/object-edits";
+import { ObjectSet, type DeclaredObject } from "../core/object-set";
+import { checksPassed } from "../core/objects/inventory";
+import { currentInstance, currentOwner } from "../core/owner";
+import type { ReadinessSpec } from "../core/resources/readiness";
 import { describeRelease } from "./model/args";
 import { isFromCrdFolder } from "./model/crd-folder";
 import { replaceGenerated } from "./model/generated";
 import type { PhaseHooks } from "./model/hooks";
 import { objectsOf, type PlannedRelease } from "./model/plan";
-import { isCrd } from "../../lib/model/kinds";
-import type { Manifest } from "../../lib/model/kube-object";
-import { inside, type Cluster } from "../core/cluster";
-import { ManagedResource } from "../core/managed-resource";
-import { ObjectSet, type DeclaredObject } from "../core/object-set";
-import { checksPassed } from "../core/objects/inventory";
-import { currentInstance, currentOwner } from "../core/owner";
-import type { ReadinessSpec } from "../core/resources/readiness";
 import type { ReleaseHooksSpec } from "./resources/release-hooks";
 import type { ReleaseRevisionSpec, Revision } from "./resources/release-revision";
-import { concealed, ownedByNamespace, unawaited } from "../core/object-edits";
 
 /** Resources that must exist first. */
 type After = pulumi.Resource[];

@@ -1,6 +1,15 @@
 import { z } from "zod";
+import {
+  dnsLabel,
+  duration,
+  flag,
+  freeForm,
+  section,
+  sha256,
+  text,
+  textThat,
+} from "../core/schema";
 import { DEFAULT_TIMEOUT } from "./model/args";
-import { dnsLabel, duration, flag, freeForm, section, sha256, text, textThat } from "../core/schema";
 
 const named = textThat((value) => value.trim() !== "", "some text, not nothing");
 

@@ -1,7 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { currentOwner } from "./owner";
-import { STATE_FORMAT } from "./resources/lifecycle";
-import { providerSource } from "./resources/source";
+import { providerSource, resourceType, STATE_FORMAT } from "./resources/lifecycle";
 
 export type Inputs<T> = { [Key in keyof T]: pulumi.Input<T[Key]> };
 
@@ -10,12 +9,7 @@ export interface ManagedResourceOptions extends pulumi.CustomResourceOptions {
   secretResult?: boolean;
 }
 
-/** `local-cluster` becomes `LocalCluster`. */
-function typeName(kind: string): string {
-  return kind.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
-}
-
-/** A resource whose lifecycle is in `components/providers/<kind>.ts`. */
+/** A resource whose lifecycle is in its feature's `resources/<kind>.ts`. */
 export class ManagedResource<Spec, Result = object> extends pulumi.CustomResource {
   /** Unknown in a preview that creates or changes the resource. */
   declare readonly result: pulumi.Output<Result>;
@@ -23,7 +17,7 @@ export class ManagedResource<Spec, Result = object> extends pulumi.CustomResourc
   constructor(kind: string, name: string, spec: Inputs<Spec>, options: ManagedResourceOptions) {
     const { secretResult, ...rest } = options;
     super(
-      `pulumi-nodejs:dynamic/scalebed:${typeName(kind)}`,
+      resourceType(kind),
       name,
       {
         __provider: providerSource(kind),

@@ -1,6 +1,5 @@
 import * as pulumi from "@pulumi/pulumi";
-import { groupKind, isCrd } from "../../lib/model/kinds";
-import { NAMESPACE } from "../../lib/model/namespace";
+import { groupKind, isCrd, NAMESPACE } from "../../lib/model/kinds";
 import { WORKLOAD_KINDS } from "../../lib/model/readiness";
 import type { DeclaredObject } from "./object-set";
 

@@ -1,11 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
 import { isCrd } from "../../lib/model/kinds";
 import { groupOf, qualifiedName, type KubeObject } from "../../lib/model/kube-object";
-import { withMarks } from "./model/marks";
 import { hashedName } from "../../lib/model/names";
-import { FIELD_MANAGER } from "./model/fields";
-import { inWaves } from "./model/order";
 import { inside, type Cluster } from "./cluster";
+import { FIELD_MANAGER } from "./model/fields";
+import { withMarks } from "./model/marks";
+import { inWaves } from "./model/order";
 import { Inventory } from "./objects/inventory";
 import { transformLast } from "./objects/sdk-internals";
 import { currentInstance } from "./owner";

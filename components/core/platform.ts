@@ -1,62 +1,84 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Cluster } from "./cluster";
 import type { ToolRequest } from "../../lib/host/tools";
-import type { ClusterProfile } from "./model/cluster-profile";
 import type { Fault } from "../../lib/model/errors";
-import type { ExistingClusterArgs } from "../platforms/existing/model/args";
-import type { KedaSource } from "../keda/model/versions";
+import type { KubeconfigSource } from "../../lib/model/kubeconfig/user";
+import type { Cluster } from "./cluster";
+import type { Inputs } from "./managed-resource";
+import type { ClusterProfile } from "./model/cluster-profile";
 import type { Owner } from "./model/marks";
-import type { AzureOutput } from "./model/outputs";
-import type { KedaSection } from "../keda/schema";
+import type { StackOutputs } from "./model/outputs";
+import type { ClusterSection, StackBase } from "./model/stack";
 
 /** The stack that is being planned. */
 export interface StackContext {
   owner: Owner;
   /** The pull request's number, when this is a pull request's stack. */
   pr?: number;
+  /** Whether the section in hand holds a Pulumi secret, so that all that is made from it is one. */
+  secret: boolean;
+}
+
+export interface DeclaredCluster {
+  cluster: Cluster;
+  /** The stack outputs that only this platform has. */
+  outputs?: Partial<Inputs<StackOutputs>>;
 }
 
 /** A cluster that has passed every check, and has no resources yet. */
 export interface ClusterPlan {
   profile: ClusterProfile;
-  declare(
-    expiresAt?: pulumi.Input<string | undefined>,
-  ): Cluster & { azure?: pulumi.Output<AzureOutput> };
+  declare(expiresAt?: pulumi.Input<string | undefined>): DeclaredCluster;
+}
+
+/** Where to find a cluster that is there without the stack. */
+export interface StandingSource extends KubeconfigSource {
+  stack?: string;
+  expectServer?: string;
+}
+
+export interface LoadedImages {
+  images: string[];
+  nodes: string[];
 }
 
 /**
  * All that the rest of the program knows about one value of `cluster.platform`. A platform's file
  * imports its component lazily, so that checking a stack file loads neither Pulumi nor a cloud SDK.
  */
-export interface Platform<Section> {
+export interface Platform<Section = ClusterSection, Spec = StackBase> {
   /** Whether the stack creates the cluster, and so destroys it. */
   createsCluster: boolean;
   /** Whether what the stack makes lives on after the machine that made it is gone. */
   outlivesMachine: boolean;
-  /** Whether pods execute nothing, so that add-ons need their programs on this machine. */
+  /** Whether pods execute nothing, so that add-ons need their binaries on this machine. */
   addonsOnHost?: boolean;
   /** Whether an update must start with a refresh, because the cloud changes what Pulumi sends back. */
   refreshBeforeUpdate?: boolean;
-  /** Where these are left out, they follow from what the live cluster turns out to be. */
-  keda: { version?: string; source?: KedaSource };
-  /** Why a MultiKueue worker cannot be on this platform. */
+  /** What suits the platform, by the add-on's name. Without an entry, the live cluster decides. */
+  addonDefaults?: Record<string, { version: string; source: string }>;
+  /** Why a worker cannot be on this platform. */
   whyNoWorker?: string;
 
-  /** How to reach the cluster, where it is there without the stack. */
-  standing?(section: Section): ExistingClusterArgs;
-  /** The `azure` output that the cluster will have. Only its keys matter. */
-  azureKeys?(section: Section): AzureOutput;
+  standing?(section: Section): StandingSource;
+  /** The outputs that only this platform has. Only their keys matter. */
+  outputKeys?(section: Section): Partial<StackOutputs>;
+  /** Where the cluster autoscaler may report, if that is not only `kube-system`. */
+  autoscalerNamespaces?(outputs?: StackOutputs): string[] | undefined;
 
-  /** Rules beyond the schema that need no I/O. Paths start inside the cluster's section. */
-  faults?(section: Section, keda?: KedaSection): Fault[];
+  /**
+   * Rules beyond the schema that need no I/O. Paths start inside the cluster's section.
+   *
+   * @param spec The whole stack, when this is its main cluster.
+   */
+  faults?(section: Section, spec?: Spec): Fault[];
   /** What is allowed but likely to disappoint. */
   warnings?(section: Section): string[];
-  /** The programs that the cluster needs on this machine. */
+  /** The binaries that the cluster needs on this machine. */
   tools(section: Section): ToolRequest[];
   /**
    * Looks at this machine or the cloud, and refuses what cannot work. It changes nothing.
    *
-   * @param name The cluster's name within the stack: `cluster`, or that of a MultiKueue worker.
+   * @param name The cluster's name within the stack: `cluster`, or that of a worker.
    */
   plan(name: string, section: Section, context: StackContext): Promise<ClusterPlan>;
   /**
@@ -69,6 +91,13 @@ export interface Platform<Section> {
     section: Section,
     owner: Owner,
   ): Promise<(() => Promise<void>) | undefined>;
+
+  /** Whether this step of an update makes or loses machines, which a run that nobody watches must not. */
+  needsSupervision?(step: { op: string; type: string }): boolean;
+  /** The kind of dynamic resource whose `inspect` tells that the cluster is dead, without asking it. */
+  clusterResource?: string;
+  /** Copies images to the stack's clusters on this platform. Undefined when it has none. */
+  loadImages?(stack: string, images: readonly string[]): Promise<LoadedImages | undefined>;
   /** Removes what a killed run left of a cluster in `folder`, from the records there alone. */
   removeLeftovers?(folder: string): Promise<void>;
 }

@@ -3,7 +3,7 @@
 import { z } from "zod";
 import { DURATION_EXAMPLES, parseDuration } from "../../lib/model/duration";
 import { isDnsLabel, isLabelKey, isLabelValue } from "../../lib/model/names";
-import { SECRET } from "../../program/reading/secrets";
+import { ENCRYPTED } from "./model/stack";
 
 /** What a kind of value allows, for the reference page. It completes "must be ...". */
 export const valueKinds = z.registry<{ allowed: string }>();
@@ -76,7 +76,7 @@ export function textThat(test: (value: string) => boolean, allowed: string): z.Z
   return z
     .preprocess(
       asText,
-      z.string(error).refine((value) => value === SECRET || test(value), error),
+      z.string(error).refine((value) => value === ENCRYPTED || test(value), error),
     )
     .register(valueKinds, { allowed });
 }
@@ -113,7 +113,7 @@ const LABEL_VALUE = "a Kubernetes label value: at most 63 letters, digits, -, _ 
 export const labels = z.record(
   textThat(isLabelKey, "a Kubernetes label key, such as team or example.com/team"),
   exactText(LABEL_VALUE)
-    .refine((value) => value === SECRET || isLabelValue(value), `must be ${LABEL_VALUE}`)
+    .refine((value) => value === ENCRYPTED || isLabelValue(value), `must be ${LABEL_VALUE}`)
     .register(valueKinds, { allowed: LABEL_VALUE }),
 );
 

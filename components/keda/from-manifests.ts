@@ -1,20 +1,28 @@
 import type * as pulumi from "@pulumi/pulumi";
-import { objectsOf } from "../charts/model/plan";
-import { KEDA_PARTS, kedaProcesses } from "./model/host-processes";
-import { calledServices, certificateSecret } from "./model/manifests";
 import { isCrd } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
-import { serviceCallsOf } from "../processes/model/service-routes";
 import { imagesOf, isDeployment } from "../../lib/model/workloads";
+import { objectsOf } from "../charts/model";
+import { ReleaseResources } from "../charts/release";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
 import type { ObjectSet } from "../core/object-set";
 import { currentOwner } from "../core/owner";
-import type { KedaCertificatesSpec } from "./resources/keda-certificates";
-import { ReleaseResources } from "../charts/release";
 import { HostAddon } from "../processes";
-import type { Installed } from "./installed";
+import { serviceCallsOf } from "../processes/model";
+import type { KedaInstallation } from "./live/readiness";
+import { KEDA_PARTS, kedaProcesses } from "./model/host-processes";
+import { calledServices, certificateSecret } from "./model/manifests";
 import type { ManifestInstall } from "./plan-manifests";
+import type { KedaCertificatesSpec } from "./resources/keda-certificates";
+
+/** What any way of installing KEDA tells the readiness check. */
+export interface Installed extends KedaInstallation {
+  /** Once these exist, KEDA is on its way. */
+  resources: pulumi.Resource[];
+  /** Changes whenever KEDA is changed or restarted. */
+  revision: pulumi.Input<unknown>;
+}
 
 interface Target {
   name: string;

@@ -1,16 +1,15 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterProfile } from "../core/model/cluster-profile";
-import type { KedaArgs } from "./model/settings";
-import type { KedaOutput } from "../core/model/outputs";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import type { KedaOutput } from "../core/model/outputs";
 import { currentOwner } from "../core/owner";
-import type { KedaReadinessSpec } from "./resources/keda-readiness";
 import { KedaDrain } from "./drain";
-import { KedaRelease } from "./from-manifests";
-import type { Installed } from "./installed";
+import { KedaRelease, type Installed } from "./from-manifests";
+import type { KedaArgs, KedaPlanOptions } from "./model/settings";
 import { OperatorKeda } from "./operator";
-import { planKeda, type KedaPlan, type KedaPlanOptions } from "./plan";
+import { planKeda, type KedaPlan } from "./plan";
+import type { KedaReadinessSpec } from "./resources/keda-readiness";
 
 export type { KedaArgs, KedaPlan, KedaPlanOptions };
 

@@ -1,6 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterProfile } from "../core/model/cluster-profile";
 import { InputError } from "../../lib/model/errors";
+import type { Cluster } from "../core/cluster";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import type { KedaOutput } from "../core/model/outputs";
+import { currentOwner } from "../core/owner";
+import { OlmOperator } from "../operators";
+import { wholeOperator, type OperatorPlan, type OperatorRequest } from "../operators/model";
 import {
   KEDA_OPERATOR,
   kedaController,
@@ -8,15 +13,6 @@ import {
   OPERATOR_KEDA_NAMESPACE,
   OPERATOR_KEDA_VERSION,
 } from "./model/operator";
-import {
-  wholeOperator,
-  type OperatorPlan,
-  type OperatorRequest,
-} from "../operators/model/operators";
-import type { KedaOutput } from "../core/model/outputs";
-import type { Cluster } from "../core/cluster";
-import { currentOwner } from "../core/owner";
-import { OlmOperator } from "../operators";
 
 export interface OperatorKedaArgs {
   /** `2.18.1` for the catalog's newest build of it, or one build: `2.18.1-2`. Default 2.19.0. */

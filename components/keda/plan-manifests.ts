@@ -1,20 +1,18 @@
-import { planReleases } from "../charts/host/plan";
 import { moduleManifests } from "../../lib/host/module-manifests";
-import type { Releases } from "../charts/model/args";
-import { namespacesOf } from "../charts/model/namespaces";
-import { objectsOf, type PlannedRelease } from "../charts/model/plan";
-import type { ClusterProfile } from "../core/model/cluster-profile";
 import { InputError } from "../../lib/model/errors";
-import { mergeValues } from "../../lib/model/json-merge";
-import { KEDA_CHART_DIGESTS, kedaChartUrl } from "./model/versions";
-import { chartValues, moduleRelease } from "./model/manifests";
-import type { KedaArgs } from "./model/settings";
+import { mergeValues } from "../../lib/model/json";
 import { isCrd } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
 import { withoutDescriptions, withoutPodSchemas } from "../../lib/model/manifest-edits";
+import { KEDA_CHART_DIGESTS } from "../../lib/model/versions";
+import { planReleases } from "../charts/host";
+import { namespacesOf, objectsOf, type PlannedRelease, type Releases } from "../charts/model";
+import type { ClusterProfile } from "../core/model/cluster-profile";
 import { fitRestrictedScc } from "../core/model/restricted-scc";
 import { currentOwner } from "../core/owner";
-import type { KedaPlanOptions } from "./plan";
+import { chartValues, moduleRelease } from "./model/manifests";
+import type { KedaArgs, KedaPlanOptions } from "./model/settings";
+import { kedaChartUrl } from "./model/versions";
 
 export interface ManifestInstall {
   release: PlannedRelease;

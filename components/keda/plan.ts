@@ -1,6 +1,10 @@
-import { ensureKeda } from "./host/binaries";
-import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
+import { ensurePrograms } from "../../lib/host/tools";
 import { faultsUnder, InputError, refuseFaults } from "../../lib/model/errors";
+import { KEDA_MODULE_VERSION, KEDA_PROGRAMS } from "../../lib/model/versions";
+import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
+import type { KedaOutput } from "../core/model/outputs";
+import { currentOwner } from "../core/owner";
+import { kedaFaults, NO_KEDA_YET, type KedaArgs, type KedaPlanOptions } from "./model/settings";
 import {
   DEFAULT_KEDA_NAMESPACE,
   defaultKedaVersion,
@@ -8,21 +12,13 @@ import {
   unsupportedPair,
   type KedaSource,
 } from "./model/versions";
-import { kedaFaults, NO_KEDA_YET, type KedaArgs } from "./model/settings";
-import type { KedaOutput } from "../core/model/outputs";
-import { currentOwner } from "../core/owner";
 import { OperatorKeda, type OperatorKedaPlan } from "./operator";
 import { planManifests, type ManifestInstall } from "./plan-manifests";
 
-export interface KedaPlanOptions {
-  /** The pull request's number. Its stack never installs KEDA on a cluster that others share. */
-  pr?: number;
-  /** `values` hold a secret. */
-  secretValues?: boolean;
-  /** Namespaces that the program creates elsewhere, and that `values` may name. Example: `["shop"]`. */
-  providedNamespaces?: readonly string[];
-  /** What `{namespace.KEY}` stands for in `values`. Example: `{ shop: "shop-pr-7" }`. */
-  namespaceKeys?: Record<string, string>;
+/** Installs KEDA's binaries, and returns their version: the built one's if an image cannot be had. */
+export async function ensureKeda(version: string): Promise<string> {
+  const copies = await ensurePrograms(KEDA_PROGRAMS.map((program) => ({ program, version })));
+  return copies.every((copy) => copy?.version === version) ? version : KEDA_MODULE_VERSION;
 }
 
 /** What to do about KEDA on one cluster. With nothing to install, it is already there or not wanted. */

@@ -1,17 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { KubeObject } from "../../lib/model/kube-object";
 import { shortHash } from "../../lib/model/names";
-import {
-  HPA,
-  SCALED_OBJECT,
-  scaledObjectManifest,
-  type Inherited,
-  type ScaledObjectSpec,
-} from "./model/scaled-objects";
+import { HPA, SCALED_OBJECT } from "../../lib/model/scalers";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
 import { ObjectSet } from "../core/object-set";
 import { declaredOn } from "../core/objects/inventory";
+import {
+  scaledObjectManifest,
+  type Inherited,
+  type ScaledObjectSpec,
+} from "./model/scaled-objects";
 import type { HpaAdoptionSpec } from "./resources/hpa-adoption";
 import type { HpaClaimSpec } from "./resources/hpa-claim";
 import type { ScaledObjectReadinessSpec } from "./resources/scaled-object-readiness";

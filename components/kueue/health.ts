@@ -1,15 +1,12 @@
+import { readFile } from "node:fs/promises";
+import { KubeClient } from "../../lib/kube/client";
+import { describeUnready, findUnready, type WaitTarget } from "../../lib/kube/readiness";
+import type { Check } from "../core/addon";
 import type { Finding } from "../core/model/health";
+import type { KueueOutput, StackOutputs } from "../core/model/outputs";
+import { webhookObstacle } from "./live/readiness";
 import { CLUSTER_QUEUE } from "./model/queues";
 import { KUEUE_API } from "./model/settings";
-import type { KueueOutput } from "../core/model/outputs";
-import { KubeClient } from "../../lib/kube/client";
-import { webhookObstacle } from "./live/readiness";
-import { describeUnready, findUnready, type WaitTarget } from "../../lib/kube/readiness";
-
-/** The stack's Kueue, with the text of each worker's kubeconfig. */
-export interface KueueExpectation extends Pick<KueueOutput, "version" | "namespace" | "queue"> {
-  workers: Record<string, string>;
-}
 
 async function inactive(client: KubeClient, targets: readonly WaitTarget[]): Promise<string> {
   const active = targets.map((target) => ({ ...target, condition: "Active" }));
@@ -17,7 +14,7 @@ async function inactive(client: KubeClient, targets: readonly WaitTarget[]): Pro
 }
 
 /** A queue stays Active after Kueue has died, so the webhook is asked first. */
-async function obstacleOn(client: KubeClient, { queue }: KueueExpectation): Promise<string> {
+async function obstacleOn(client: KubeClient, { queue }: KueueOutput): Promise<string> {
   const silence = await webhookObstacle(client);
   if (silence !== undefined) return `Kueue does not answer: ${silence}`;
   if (!queue) return "";
@@ -36,21 +33,33 @@ function finding(subject: string, obstacle: string, well: string): Finding[] {
 }
 
 /** Whether Kueue answers on the stack's own cluster, and its queues admit work. */
-export async function checkKueue(client: KubeClient, kueue: KueueExpectation): Promise<Finding[]> {
+async function checkKueue(client: KubeClient, kueue: KueueOutput): Promise<Finding[]> {
   const queues = kueue.queue ? ", and its queues are Active" : "";
   const well = `${kueue.version} in ${kueue.namespace} answers${queues}.`;
   return finding("Kueue", await obstacleOn(client, kueue), well);
 }
 
 /** The same of a worker, and whether the manager reaches it. With `wiring: none` the suite joins them. */
-export async function checkWorker(
+async function checkWorker(
   manager: KubeClient,
-  kueue: KueueExpectation,
-  [name, kubeconfig]: [string, string],
+  kueue: KueueOutput,
+  [name, kubeconfigFile]: [string, string],
 ): Promise<Finding[]> {
+  const kubeconfig = await readFile(kubeconfigFile, "utf8");
   const links = kueue.queue ? [{ apiVersion: KUEUE_API, kind: "MultiKueueCluster", name }] : [];
   const obstacle =
     (await obstacleOn(new KubeClient(kubeconfig), kueue)) || (await inactive(manager, links));
   const joined = kueue.queue ? ", its queues are Active, and the manager reaches it" : "";
   return finding(`worker ${name}`, obstacle, `Its Kueue answers${joined}.`);
+}
+
+export function kueueChecks({ kueue, workers = {} }: Partial<StackOutputs> = {}): Check[] {
+  if (!kueue) return [];
+  return [
+    { subject: "Kueue", run: (client) => checkKueue(client, kueue) },
+    ...Object.entries(workers).map((worker): Check => ({
+      subject: `worker ${worker[0]}`,
+      run: (client) => checkWorker(client, kueue, worker),
+    })),
+  ];
 }

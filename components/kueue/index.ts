@@ -1,27 +1,23 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterProfile } from "../core/model/cluster-profile";
 import { groupKind, kindsDefinedBy } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
-import { kueueProcess } from "./model/host-process";
-import {
-  CERTIFICATE_SECRET,
-  WEBHOOK_SERVICE,
-  type KueueRelease,
-} from "./model/manifests";
-import type { KueueArgs } from "./model/settings";
 import { shortHash } from "../../lib/model/names";
-import { hostOf } from "../processes/model/service-routes";
 import { imagesOf } from "../../lib/model/workloads";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { unawaited } from "../core/object-edits";
 import { ObjectSet, type DeclaredObject } from "../core/object-set";
 import { currentOwner } from "../core/owner";
+import { HostAddon } from "../processes";
+import { hostOf } from "../processes/model";
+import { kueueProcess } from "./model/host-process";
+import { CERTIFICATE_SECRET, WEBHOOK_SERVICE, type KueueRelease } from "./model/manifests";
+import type { KueueArgs } from "./model/settings";
+import type { KueuePlan, KueuePlanOptions } from "./plan";
 import type { KueueCertificates, KueueCertificatesSpec } from "./resources/kueue-certificates";
 import type { KueueReadinessSpec } from "./resources/kueue-readiness";
 import type { KueueRemovalGuardSpec } from "./resources/kueue-removal-guard";
-import { HostAddon } from "../processes";
-import { unawaited } from "../core/object-edits";
-import type { KueuePlan, KueuePlanOptions } from "./plan";
 
 export type { KueueArgs, KueuePlan, KueuePlanOptions };
 

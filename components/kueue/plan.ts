@@ -1,18 +1,31 @@
-import { frameworkCrds } from "./host/framework-crds";
+import { readFile } from "node:fs/promises";
+import path from "node:path";
 import { moduleManifests } from "../../lib/host/module-manifests";
-import { ensurePrograms } from "../../lib/host/tools";
+import { ensureModuleFiles, ensurePrograms } from "../../lib/host/tools";
 import { KubeClient } from "../../lib/kube/client";
-import { foreignKueue, notOthers } from "./live/survey";
-import { refuseForeignObjects } from "../core/live/ownership";
-import type { ClusterProfile } from "../core/model/cluster-profile";
 import { refuseFaults } from "../../lib/model/errors";
 import { isNamespace } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
-import { kueueRelease, type KueueRelease, type Scope } from "./model/manifests";
-import { frameworksOf, kueueFaults, type KueueArgs } from "./model/settings";
-import { withoutPodSchemas } from "../../lib/model/manifest-edits";
+import { withoutDescriptions, withoutPodSchemas } from "../../lib/model/manifest-edits";
+import { refuseForeignObjects } from "../core/live/ownership";
+import type { ClusterProfile } from "../core/model/cluster-profile";
 import { fitRestrictedScc } from "../core/model/restricted-scc";
 import { currentOwner } from "../core/owner";
+import { foreignKueue, notOthers } from "./live/survey";
+import { crdFilesOf, type Framework } from "./model/frameworks";
+import { kueueRelease, type KueueRelease, type Scope } from "./model/manifests";
+import { frameworksOf, kueueFaults, type KueueArgs } from "./model/settings";
+
+/** The CRDs of Kueue's frameworks, from the Go modules that Kueue itself is built against. */
+export async function frameworkCrds(frameworks: readonly Framework[]): Promise<Manifest[]> {
+  const crds: Manifest[] = [];
+  for (const { module, file } of crdFilesOf(frameworks)) {
+    const { parseManifests } = await import("../../lib/model/manifests");
+    const text = await readFile(path.join(await ensureModuleFiles(module), file), "utf8");
+    crds.push(...withoutDescriptions(parseManifests(text, file)));
+  }
+  return crds;
+}
 
 export interface KueuePlanOptions {
   /** The namespaces whose jobs Kueue sees, such as `{ only: ["batch"] }`. Default: all but its own and `kube-system`. */

@@ -1,16 +1,16 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { Dispatched } from "./live/drain";
-import type { ClusterProfile } from "../core/model/cluster-profile";
+import { NAMESPACE } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
-import { queueObjects, type QueueLayout } from "./model/queues";
 import { shortHash } from "../../lib/model/names";
-import { NAMESPACE } from "../../lib/model/namespace";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
+import type { ClusterProfile } from "../core/model/cluster-profile";
 import { ObjectSet } from "../core/object-set";
 import { currentOwner } from "../core/owner";
-import type { KueueQueueDrainSpec } from "./resources/kueue-queue-drain";
 import type { ReadinessSpec } from "../core/resources/readiness";
+import type { Dispatched } from "./live/drain";
+import { queueObjects, type QueueLayout } from "./model/queues";
+import type { KueueQueueDrainSpec } from "./resources/kueue-queue-drain";
 
 const ACTIVE_TIMEOUT_MS = 180_000;
 

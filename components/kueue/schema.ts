@@ -1,10 +1,15 @@
 import { z } from "zod";
-import { isImageReference } from "../platforms/kind/model/images";
-import { DEFAULT_FRAMEWORKS, FRAMEWORK_NAMES } from "./model/frameworks";
-import { KUEUE_VERSION, MAX_WORKERS, WIRINGS } from "./model/settings";
+import { faultIf, faultsUnder, type Fault } from "../../lib/model/errors";
+import { isImageReference } from "../../lib/model/images";
 import { isLabelKey } from "../../lib/model/names";
-import { clusterSection } from "../../program/platforms";
+import { KUEUE_VERSION } from "../../lib/model/versions";
+import type { PlatformOf, RuleContext } from "../core/addon";
+import type { ClusterSection, StackBase } from "../core/model/stack";
+import type { Platform } from "../core/platform";
 import { dnsLabel, exactVersion, freeForm, oneOf, section, spelt, textThat } from "../core/schema";
+import { DEFAULT_FRAMEWORKS, FRAMEWORK_NAMES } from "./model/frameworks";
+import { whyUnreachable, type Site } from "./model/reach";
+import { KUEUE_NAMESPACE, kueueFaults, MAX_WORKERS, WIRINGS } from "./model/settings";
 
 /** With the GPUs' names and those that are always there, a ClusterQueue takes no more. */
 const MAX_RESOURCES = 50;
@@ -22,8 +27,7 @@ const quota = z
   )
   .optional();
 
-const worker = section({
-  cluster: clusterSection.describe("Its cluster: local, kind, aks or existing."),
+const workerKeys = {
   quota: quota.describe(
     "What its queue admits at once. Default: its pools' GPUs, and no other limit.",
   ),
@@ -33,9 +37,9 @@ const worker = section({
   )
     .optional()
     .describe("For existing: its API server as the manager reaches it. Default: found."),
-});
+};
 
-export const kueueSection = section({
+const kueueKeys = {
   version: exactVersion.default(KUEUE_VERSION).describe("The release of Kueue."),
   frameworks: z
     .array(oneOf(FRAMEWORK_NAMES))
@@ -55,14 +59,136 @@ export const kueueSection = section({
   quota: quota.describe(
     "What the manager's queue admits at once. Default: the sum of its workers'.",
   ),
-  workers: z
-    .record(dnsLabel, worker)
-    .refine(
-      (given) => Object.keys(given).length <= MAX_WORKERS,
-      `must have at most ${MAX_WORKERS} workers`,
-    )
-    .default({})
-    .describe("MultiKueue's workers, by name. The stack's own cluster is their manager."),
-});
+};
 
-export type KueueSection = z.output<typeof kueueSection>;
+type Worker = z.output<z.ZodObject<typeof workerKeys>> & { cluster: ClusterSection };
+
+export type KueueSection = z.output<z.ZodObject<typeof kueueKeys>> & {
+  workers: Record<string, Worker>;
+};
+
+export interface KueueStack extends StackBase {
+  kueue?: KueueSection;
+}
+
+/** @param clusterSection The section of any platform, which a worker takes too. */
+export function kueueSection(clusterSection: z.ZodType<ClusterSection>): z.ZodType<KueueSection> {
+  const cluster = clusterSection.describe("Its cluster: local, kind, aks or existing.");
+  return section({
+    ...kueueKeys,
+    workers: z
+      .record(dnsLabel, section({ cluster, ...workerKeys }))
+      .refine(
+        (given) => Object.keys(given).length <= MAX_WORKERS,
+        `must have at most ${MAX_WORKERS} workers`,
+      )
+      .default({})
+      .describe("MultiKueue's workers, by name. The stack's own cluster is their manager."),
+  });
+}
+
+/** Undefined for a cluster that is already there: planning finds out where that is. */
+function siteOf({ createsCluster, outlivesMachine, addonsOnHost }: Platform): Site | undefined {
+  if (!createsCluster) return undefined;
+  return outlivesMachine ? "remote" : addonsOnHost ? "host" : "containers";
+}
+
+function workerFaults(
+  { cluster, server }: Worker,
+  { cluster: manager, pr }: KueueStack,
+  platformOf: PlatformOf,
+): Fault[] {
+  const [from, to] = [siteOf(platformOf(manager)), siteOf(platformOf(cluster))];
+  const unreachable = from && to && whyUnreachable(from, to);
+  const platform = ["cluster", "platform"];
+  const { whyNoWorker } = platformOf(cluster);
+  return [
+    ...faultsUnder(["cluster"], platformOf(cluster).faults?.(cluster) ?? []),
+    ...faultIf(
+      Boolean(unreachable),
+      platform,
+      `The manager cannot reach a worker on ${cluster.platform}: ${unreachable ?? ""}`,
+    ),
+    ...faultIf(whyNoWorker !== undefined, platform, whyNoWorker ?? ""),
+    ...faultIf(
+      server !== undefined && to !== undefined,
+      ["server"],
+      "is only for an existing cluster. Scalebed knows the address of one that it creates: remove it.",
+    ),
+    ...faultIf(
+      pr !== undefined && from !== undefined && to === undefined,
+      platform,
+      "is existing, and a pull request's stack never takes over a cluster that others share. Give it workers of its own.",
+    ),
+  ];
+}
+
+function sharedNameFaults(spec: KueueStack, { workers }: KueueSection): Fault[] {
+  const idOf = (each: ClusterSection): string | undefined =>
+    each.name === undefined ? undefined : `${each.platform}/${each.name}`;
+  const ids = [spec.cluster, ...Object.values(workers).map(({ cluster }) => cluster)].map(idOf);
+  return Object.keys(workers).flatMap((name, index) => {
+    const id = ids[index + 1];
+    const taken = id !== undefined && ids.indexOf(id) <= index;
+    return faultIf(
+      taken,
+      ["workers", name, "cluster", "name"],
+      "is the name of another of the stack's clusters. Choose another.",
+    );
+  });
+}
+
+function namespaceFaults({ namespaces }: KueueSection, taken: readonly string[]): Fault[] {
+  const reserved = ["kube-system", "kube-public", "kube-node-lease", KUEUE_NAMESPACE, ...taken];
+  return namespaces.flatMap((name, index) =>
+    faultIf(
+      reserved.includes(name),
+      ["namespaces", index],
+      `Kueue queues nothing in ${name}, which holds add-ons. Choose another namespace.`,
+    ),
+  );
+}
+
+function wiringFaults({ wiring, quota, workers, namespaces }: KueueSection): Fault[] {
+  if (wiring === "full") {
+    return faultIf(
+      namespaces.length === 0,
+      ["namespaces"],
+      "is empty. Name one, or remove the key to get default.",
+    );
+  }
+  const unused =
+    "has no effect with wiring none, which makes no queues or links. Remove it, or set wiring to full.";
+  return [
+    ...faultIf(quota !== undefined, ["quota"], unused),
+    ...Object.entries(workers).flatMap(([name, worker]) =>
+      (["quota", "server"] as const).flatMap((key) =>
+        faultIf(worker[key] !== undefined, ["workers", name, key], unused),
+      ),
+    ),
+  ];
+}
+
+/** Paths start at a section. */
+export function kueueSectionFaults(spec: KueueStack, { platformOf, taken }: RuleContext): Fault[] {
+  const { kueue } = spec;
+  if (!kueue) return [];
+  return faultsUnder(
+    ["kueue"],
+    [
+      ...kueueFaults(kueue),
+      ...wiringFaults(kueue),
+      ...sharedNameFaults(spec, kueue),
+      ...Object.entries(kueue.workers).flatMap(([name, worker]) =>
+        faultsUnder(["workers", name], workerFaults(worker, spec, platformOf)),
+      ),
+      ...namespaceFaults(kueue, Object.keys(taken)),
+    ],
+  );
+}
+
+export function kueueWarnings({ kueue }: KueueStack, platformOf: PlatformOf): string[] {
+  return Object.entries(kueue?.workers ?? {}).flatMap(([name, { cluster }]) =>
+    (platformOf(cluster).warnings?.(cluster) ?? []).map((warning) => `Worker ${name}: ${warning}`),
+  );
+}

@@ -1,51 +1,25 @@
 import * as pulumi from "@pulumi/pulumi";
-import { MultiKueue, type MultiKueuePlan } from "./multikueue";
-import type { Cluster } from "../core/cluster";
-import type { Inputs } from "../core/managed-resource";
-import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
-import { errorUnder, faultsUnder, InputError, messageOf, ScalebedError } from "../../lib/model/errors";
+import {
+  errorUnder,
+  faultsUnder,
+  InputError,
+  messageOf,
+  ScalebedError,
+} from "../../lib/model/errors";
+import { mapValues } from "../../lib/model/json";
 import { groupKind, kindsDefinedBy, type ServedKind } from "../../lib/model/kinds";
+import type { AddonPlan, DeclaredAddon, PlanContext, PlatformOf } from "../core/addon";
+import type { Cluster } from "../core/cluster";
+import { isStanding } from "../core/model/cluster-profile";
+import type { KueueOutput } from "../core/model/outputs";
+import { PREFIX, workerClusterName, type StackBase } from "../core/model/stack";
+import { allTenantNamespaces } from "../core/model/tenant-namespaces";
+import type { ClusterPlan, StackContext } from "../core/platform";
+import { summarisePools } from "../pools/model";
 import { QUEUE } from "./model/queues";
 import { KUEUE_NAMESPACE } from "./model/settings";
-import type { KedaOutput, KueueOutput, StackOutputs } from "../core/model/outputs";
-import { summarisePools } from "../pools/model/pools";
-import { mapValues } from "../../lib/model/records";
-import { workerClusterName } from "../../program/clusters";
-import { secretSections } from "../../program/config";
-import { platformOf } from "../../program/platforms";
-import type { ClusterPlan, StackContext } from "../core/platform";
-import { PREFIX } from "../../program/reading/config-keys";
-import type { StackSpec } from "../../program/schema";
+import { MultiKueue, type MultiKueuePlan } from "./multikueue";
 import type { KueueSection } from "./schema";
-import { allTenantNamespaces } from "../tenants/stack";
-
-interface Site {
-  cluster: Cluster;
-  expiresAt?: pulumi.Input<string | undefined>;
-  /** What the stack's releases add to the cluster. A framework's CRD that they bring is left to them. */
-  releaseKinds: readonly ServedKind[];
-}
-
-export interface DeclaredKueue {
-  ready: pulumi.Resource[];
-  /** Gives the tenants' namespaces their queues. It returns what to depend on until those work. */
-  queueIn(tenants: pulumi.Resource[]): pulumi.Resource[];
-  /** With `wiring: none` and workers, `kubeconfig` has every cluster in it. */
-  outputs: Partial<Inputs<Pick<StackOutputs, "kubeconfig" | "kueue" | "workers">>>;
-}
-
-export interface StackKueue {
-  /** What Kueue adds to the stack's own cluster, for its charts. */
-  kinds: ServedKind[];
-  namespaces: string[];
-  declare(site: Site): DeclaredKueue;
-}
-
-const NO_KUEUE: StackKueue = {
-  kinds: [],
-  namespaces: [],
-  declare: () => ({ ready: [], queueIn: () => [], outputs: {} }),
-};
 
 /** A platform speaks of the stack's own cluster. These say that it is a worker's. */
 function aboutWorker(name: string, error: unknown): unknown {
@@ -61,6 +35,7 @@ function aboutWorker(name: string, error: unknown): unknown {
 
 async function planWorkerClusters(
   { workers }: KueueSection,
+  platformOf: PlatformOf,
   context: StackContext,
 ): Promise<Record<string, ClusterPlan>> {
   const planned = Object.entries(workers).map(async ([name, { cluster }]) => {
@@ -76,6 +51,7 @@ async function planWorkerClusters(
   return Object.fromEntries(await Promise.all(planned));
 }
 
+/** A framework's CRD that one of the stack's releases brings is left to that release. */
 function withoutKinds(plan: MultiKueuePlan, kinds: readonly ServedKind[]): MultiKueuePlan {
   const brought = new Set(kinds.map(groupKind));
   const frameworkCrds = plan.kueue.frameworkCrds.filter(
@@ -84,12 +60,13 @@ function withoutKinds(plan: MultiKueuePlan, kinds: readonly ServedKind[]): Multi
   return { ...plan, kueue: { ...plan.kueue, frameworkCrds } };
 }
 
+/** With `wiring: none` and workers, `kubeconfig` has every cluster in it. */
 function outputsOf(
   { version, wiring }: KueueSection,
   namespaces: string[],
   workers: Record<string, Cluster>,
   { suite }: MultiKueue,
-): DeclaredKueue["outputs"] {
+): DeclaredAddon["outputs"] {
   const hasWorkers = Object.keys(workers).length > 0;
   const forSuite = hasWorkers && wiring === "none";
   const kueue = {
@@ -114,44 +91,44 @@ function outputsOf(
 
 /** Plans `scalebed:kueue`, with its workers' clusters. */
 export async function planStackKueue(
-  spec: StackSpec,
-  profile: ClusterProfile,
-  { keda, ...context }: StackContext & { keda?: KedaOutput },
-): Promise<StackKueue> {
-  const { kueue: section } = spec;
-  if (!section) return NO_KUEUE;
+  spec: StackBase,
+  section: KueueSection,
+  { owner, profile, platformOf, secretSections, earlier }: PlanContext,
+): Promise<AddonPlan | undefined> {
   if (spec.pr !== undefined && isStanding(profile)) {
     void pulumi.log.warn(
       "Kueue and its queues are the base stack's. A pull request on a shared cluster gets only tenants.",
     );
-    return NO_KUEUE;
+    return undefined;
   }
-  const clusters = await planWorkerClusters(section, context);
+  const secret = secretSections.includes("kueue");
+  const clusters = await planWorkerClusters(section, platformOf, { owner, pr: spec.pr, secret });
   const laterNamespaces = allTenantNamespaces(spec);
   const plan = await MultiKueue.plan(profile, {
     ...section,
     laterNamespaces,
-    exemptNamespaces: keda ? [keda.namespace] : [],
+    exemptNamespaces: earlier.homes,
     workers: mapValues(clusters, ({ profile }, name) => ({ ...section.workers[name], profile })),
-    secretConfig: secretSections().includes("kueue"),
+    secretConfig: secret,
   }).catch((error: unknown) => {
     throw errorUnder([`${PREFIX}kueue`], error);
   });
   const { release, frameworkCrds } = plan.kueue;
   return {
     kinds: kindsDefinedBy([...(release?.objects ?? []), ...frameworkCrds]),
-    namespaces: [KUEUE_NAMESPACE, ...(plan.queues ? section.namespaces : [])],
-    declare({ cluster: manager, expiresAt, releaseKinds }) {
-      const workers = mapValues(clusters, (cluster) => cluster.declare(expiresAt));
+    homes: [KUEUE_NAMESPACE],
+    namespaces: plan.queues ? section.namespaces : [],
+    declare({ cluster: manager, expiresAt, laterKinds }) {
+      const workers = mapValues(clusters, (cluster) => cluster.declare(expiresAt).cluster);
       const kueue = new MultiKueue("kueue", {
         manager,
         workers,
-        plan: withoutKinds(plan, releaseKinds),
+        plan: withoutKinds(plan, laterKinds),
       });
       const namespaces = [...new Set([...section.namespaces, ...laterNamespaces])];
       return {
         ready: kueue.ready,
-        queueIn: (tenants) => kueue.queueIn(tenants),
+        afterTenants: (tenants) => kueue.queueIn(tenants),
         outputs: outputsOf(section, namespaces, workers, kueue),
       };
     },

@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import { OPERATOR_GROUP } from "./live/olm";
-import type { Subscribed } from "./live/subscribe";
-import { NAMESPACE } from "../../lib/model/namespace";
-import type { OperatorPlan } from "./model/operators";
+import { NAMESPACE } from "../../lib/model/kinds";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
 import { ObjectSet, type DeclaredObject } from "../core/object-set";
 import { currentOwner } from "../core/owner";
+import { OPERATOR_GROUP } from "./live/olm";
+import type { Subscribed } from "./live/subscribe";
+import type { OperatorPlan } from "./model/operators";
 import type { OperatorInstallSpec } from "./resources/operator-install";
 import type { OperatorSubscriptionSpec } from "./resources/operator-subscription";
 

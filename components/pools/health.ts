@@ -1,10 +1,11 @@
-import { formatDuration } from "../../lib/model/duration";
-import type { GpuNode } from "./model/gpu-count";
-import type { Finding } from "../core/model/health";
-import { MACHINE_API_NAMESPACE } from "../platforms/openshift/model/machine-sets";
-import { isElastic, type PoolSummary } from "./model/pools";
-import { readAutoscalerStatus, type AutoscalerStatus } from "./live/autoscaler-status";
 import type { KubeClient } from "../../lib/kube/client";
+import { formatDuration } from "../../lib/model/duration";
+import type { PoolSummary } from "../core/model/cluster-profile";
+import type { Finding } from "../core/model/health";
+import { readAutoscalerStatus, type AutoscalerStatus } from "./live/autoscaler-status";
+import type { GpuNode } from "./model/gpu-count";
+import { isElastic } from "./model/pools";
+import { STATUS_CONFIG_MAP } from "./model/scaling/status";
 
 /** It reports every 10 s by default. This leaves room for a longer interval, and for clock skew. */
 const SILENT_TOO_LONG_MS = 5 * 60_000;
@@ -63,11 +64,10 @@ export function autoscalerFinding(report: AutoscalerStatus | undefined, now: num
 export async function checkAutoscaler(
   client: KubeClient,
   pools: Record<string, PoolSummary>,
-  namespace?: string,
+  namespaces: readonly string[] = [STATUS_CONFIG_MAP.namespace],
 ): Promise<Finding[]> {
   if (!Object.values(pools).some(isElastic)) return [];
-  const report =
-    (await readAutoscalerStatus(client, namespace)) ??
-    (await readAutoscalerStatus(client, MACHINE_API_NAMESPACE));
+  let report: AutoscalerStatus | undefined;
+  for (const namespace of namespaces) report ??= await readAutoscalerStatus(client, namespace);
   return [autoscalerFinding(report, Date.now())];
 }

@@ -1,9 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
+import { milliseconds } from "../../lib/model/duration";
+import { ManagedResource } from "../core/managed-resource";
+import type { Pool } from "../core/model/cluster-profile";
 import type { EmulatorConfig } from "./host/config";
 import type { BackendConfig } from "./host/node-backend";
-import { milliseconds } from "../../lib/model/duration";
-import { DEFAULT_SCALE_DOWN_AFTER, type Pool } from "./model/pools";
-import { ManagedResource } from "../core/managed-resource";
+import { DEFAULT_SCALE_DOWN_AFTER } from "./model/pools";
 
 export interface EmulatedPoolsArgs<Backend extends BackendConfig = BackendConfig> {
   /** The cluster's folder on this machine, for the emulator's log and process record. */

@@ -1,9 +1,21 @@
 import { z } from "zod";
 import { GPU_MODEL_NAMES } from "../../lib/model/gpus";
-import { POOL_LABEL, SYSTEM_POOL } from "./model/pools";
 import { formatTaint, parseTaint, TAINT_FORM } from "../../lib/model/taints";
-import { LIMITS } from "../core/model/limits";
-import { dnsLabel, flag, labels, oneOf, section, spelt, wholeNumber } from "../core/schema";
+import { DEFAULT_KUBERNETES_VERSION } from "../../lib/model/versions";
+import { LIMITS } from "../core/model/stack";
+import {
+  dnsLabel,
+  duration,
+  flag,
+  labels,
+  minorVersion,
+  oneOf,
+  section,
+  spelt,
+  textThat,
+  wholeNumber,
+} from "../core/schema";
+import { DEFAULT_SCALE_DOWN_AFTER, POOL_LABEL, SYSTEM_POOL } from "./model/pools";
 
 const quantity = (examples: string): z.ZodType<string> =>
   spelt(
@@ -87,3 +99,29 @@ export function poolsOf<Pool extends { min: number; max: number }>(
     .default({})
     .describe("Node pools, by name.");
 }
+
+export const scaleDownAfter = duration
+  .default(DEFAULT_SCALE_DOWN_AFTER)
+  .describe("How long an empty pool node lives.");
+
+/** The keys that the platforms on this machine share. */
+export const emulatedClusterKeys = {
+  name: dnsLabel
+    .optional()
+    .describe("The cluster's name. Default: made from the project and stack."),
+  kubernetesVersion: minorVersion
+    .default(DEFAULT_KUBERNETES_VERSION)
+    .describe("The Kubernetes minor version."),
+  featureGates: z
+    .record(
+      textThat(
+        (name) => /^[A-Z][A-Za-z0-9]*$/.test(name),
+        "a feature gate, such as HPAScaleToZero",
+      ),
+      flag,
+    )
+    .default({})
+    .describe("Kubernetes feature gates. HPAScaleToZero is on unless turned off here."),
+  scaleDownAfter,
+  pools: poolsOf(section(poolKeys)),
+};

@@ -1,13 +1,13 @@
 import * as pulumi from "@pulumi/pulumi";
 import { clusterFolder } from "../../lib/host/folders";
 import type { Program } from "../../lib/host/tools";
-import type { HostEndpoints, HostProcess } from "./model/host-process";
 import type { Manifest } from "../../lib/model/kube-object";
-import { hostOf, routedToHost, type ServiceRef } from "./model/service-routes";
 import type { Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
 import type { ObjectSet } from "../core/object-set";
 import { currentOwner } from "../core/owner";
+import type { HostEndpoints, HostProcess } from "./model/host-process";
+import { hostOf, routedToHost, type ServiceRef } from "./model/service-routes";
 import type { HostEndpointsSpec } from "./resources/host-endpoints";
 import type { HostProcessesSpec } from "./resources/host-processes";
 

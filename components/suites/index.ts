@@ -1,8 +1,8 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { HandOverSpec } from "./host/hand-over";
-import type { StackOutputs } from "../core/model/outputs";
-import type { Suite } from "./model/suite";
 import { ManagedResource, type Inputs } from "../core/managed-resource";
+import type { StackOutputs } from "../core/model/outputs";
+import type { HandOverSpec } from "./host/hand-over";
+import type { Suite } from "./model/suite";
 
 export interface HandOverArgs {
   /** The stack's outputs. Each kubeconfig in them becomes a private file. */

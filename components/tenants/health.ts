@@ -1,9 +1,9 @@
-import { claimantOf } from "../core/model/claimant";
-import type { Finding } from "../core/model/health";
-import { SECRET } from "../../lib/model/kinds";
+import { KubeClient, refOf } from "../../lib/kube/client";
+import { hasStatus } from "../../lib/kube/errors";
+import { NAMESPACE, SECRET } from "../../lib/model/kinds";
 import { describeObject, type KubeObject } from "../../lib/model/kube-object";
-import { isOwnedBy, type Owner } from "../core/model/marks";
-import { NAMESPACE } from "../../lib/model/namespace";
+import type { Finding } from "../core/model/health";
+import { claimantOf, isOwnedBy, type Owner } from "../core/model/marks";
 import {
   accessObjects,
   clusterScopedObjects,
@@ -11,8 +11,6 @@ import {
   quotaObjects,
   type TenantLayout,
 } from "./model/objects";
-import { KubeClient, refOf } from "../../lib/kube/client";
-import { hasStatus } from "../../lib/kube/errors";
 
 async function faultsIn(
   client: KubeClient,

@@ -1,19 +1,18 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterProfile } from "../core/model/cluster-profile";
-import { STANDS_ON } from "../core/model/dependents";
-import { SECRET } from "../../lib/model/kinds";
-import { kubeconfigWithToken } from "../../lib/model/kubeconfig/token";
+import { NAMESPACE, SECRET } from "../../lib/model/kinds";
+import { kubeconfigWithToken } from "../../lib/model/kubeconfig/write";
 import { annotated } from "../../lib/model/manifest-edits";
-import { describeOwner, Mark } from "../core/model/marks";
-import { NAMESPACE } from "../../lib/model/namespace";
-import * as objects from "./model/objects";
 import { Charts } from "../charts";
-import { KedaDrain } from "../keda/drain";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { STANDS_ON } from "../core/model/dependents";
+import { describeOwner, Mark } from "../core/model/marks";
 import { ObjectSet, type ClusterObject, type DeclaredObject } from "../core/object-set";
 import { NamespaceDrain } from "../core/objects/namespace-drain";
 import type { AccountTokenSpec } from "../core/resources/account-token";
+import { KedaDrain } from "../keda/drain";
+import * as objects from "./model/objects";
 import type { TenantArgs, TenantPlan } from "./plan";
 import { secretContent } from "./secrets";
 

@@ -1,12 +1,15 @@
 import { KubeClient } from "../../lib/kube/client";
-import { grantsQueueAccess } from "../kueue/live/tenant-access";
+import { errorUnder, refuseFaults } from "../../lib/model/errors";
+import { NAMESPACE, type ServedKind } from "../../lib/model/kinds";
+import { Charts, type ChartsPlan } from "../charts";
+import type { TenantGrant } from "../core/addon";
 import { refuseForeignObjects } from "../core/live/ownership";
 import type { ClusterProfile } from "../core/model/cluster-profile";
-import { errorUnder, refuseFaults } from "../../lib/model/errors";
-import type { ServedKind } from "../../lib/model/kinds";
-import { NAMESPACE } from "../../lib/model/namespace";
-import type { TenantSpec } from "./model/args";
 import { tenantNamespaces } from "../core/model/tenant-namespaces";
+import { currentInstance } from "../core/owner";
+import { keda } from "../keda/addon";
+import { queueRules } from "../kueue/live";
+import type { TenantSpec } from "./model/args";
 import {
   clusterRoleNames,
   clusterScopedObjects,
@@ -14,8 +17,6 @@ import {
   type TenantLayout,
 } from "./model/objects";
 import { tenantFaults } from "./model/rules";
-import { Charts, type ChartsPlan } from "../charts";
-import { currentInstance } from "../core/owner";
 import { checkGpus } from "./preflight";
 import { planSecrets, type PlannedSecret } from "./secrets";
 
@@ -28,6 +29,8 @@ export interface TenantArgs extends TenantSpec {
   secretValues?: boolean;
   /** Kinds that the stack adds to the cluster first, for the charts to see. Default: none. */
   kinds?: ServedKind[];
+  /** @internal What the add-ons let it do. Default: what KEDA and Kueue do. */
+  grants?: readonly TenantGrant[];
 }
 
 /** A tenant that has passed every check, and has no resources yet. */
@@ -58,7 +61,7 @@ async function planCharts(
 }
 
 export async function planTenant(profile: ClusterProfile, args: TenantArgs): Promise<TenantPlan> {
-  const { name, pr } = args;
+  const { name, pr, kinds = [], grants = [keda.tenantGrant, queueRules] } = args;
   refuseFaults(tenantFaults(name, args, pr));
   const namespaces = tenantNamespaces(name, args, pr);
   const layout = { name, spec: args, namespaces, openShift: profile.openShift };
@@ -69,16 +72,16 @@ export async function planTenant(profile: ClusterProfile, args: TenantArgs): Pro
     const objects = [...namespaceObjects(layout), ...clusterScopedObjects(layout)];
     await refuseForeignObjects(client, objects, currentInstance());
   }
-  const [home, secrets, charts, queueAccess] = await Promise.all([
+  const [home, secrets, charts, granted] = await Promise.all([
     client?.get({ ...NAMESPACE, name: namespaces.home }),
     planSecrets(args.secrets ?? {}, client),
     planCharts(profile, layout, args),
-    grantsQueueAccess(args.kinds ?? [], client),
+    Promise.all(grants.map((grant) => grant(kinds, client))),
   ]);
 
   // Each update of a pull request's stack starts a test run, while other stacks must stay
   // updatable on a busy cluster.
   const binding = pr !== undefined || !home || home.metadata.deletionTimestamp !== undefined;
   const warnings = await checkGpus(layout, profile, { client, binding });
-  return { ...layout, queueAccess, secrets, charts, warnings };
+  return { ...layout, addonRules: granted.flat(), secrets, charts, warnings };
 }

@@ -1,11 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
 import type { KubeClient } from "../../lib/kube/client";
-import { gpuPreflight } from "../pools/live/gpu-preflight";
-import type { ClusterProfile } from "../core/model/cluster-profile";
 import { CheckFailedError } from "../../lib/model/errors";
-import { countGpus } from "../pools/model/gpu-count";
-import { gpuVerdict } from "../pools/model/gpu-verdict";
-import { summarisePools } from "../pools/model/pools";
+import type { ClusterProfile } from "../core/model/cluster-profile";
+import { gpuPreflight } from "../pools/live";
+import { countGpus, gpuVerdict, summarisePools } from "../pools/model";
 import type { TenantLayout } from "./model/objects";
 
 interface Occasion {

@@ -1,7 +1,9 @@
 import { z } from "zod";
+import { faultsUnder, type Fault } from "../../lib/model/errors";
 import { isLabelKey } from "../../lib/model/names";
+import { releaseFaults } from "../charts/model";
 import { chartsSection } from "../charts/schema";
-import { scaledObjectsSection } from "../keda/scaled-objects-schema";
+import type { StackBase } from "../core/model/stack";
 import {
   dnsLabel,
   duration,
@@ -13,6 +15,8 @@ import {
   variableName,
   wholeNumber,
 } from "../core/schema";
+import { scaledObjectsSection } from "../keda/schema";
+import { sharedNamespaceFaults, tenantFaults } from "./model/rules";
 
 const gpuCount = wholeNumber(0, 100_000);
 
@@ -110,3 +114,27 @@ const tenant = section({
 });
 
 export const tenantsSection = z.record(dnsLabel, tenant);
+
+export interface TenantsStack extends StackBase {
+  tenants: z.output<typeof tenantsSection>;
+}
+
+/**
+ * Paths start at a tenant's name.
+ *
+ * @param taken From the namespace of each add-on to that add-on's title.
+ */
+export function tenantsSectionFaults(
+  { tenants, pr }: TenantsStack,
+  taken: Record<string, string>,
+): Fault[] {
+  return [
+    ...Object.entries(tenants).flatMap(([name, tenant]) =>
+      faultsUnder(
+        [name],
+        [...tenantFaults(name, tenant, pr), ...releaseFaults({ charts: tenant.charts ?? {} })],
+      ),
+    ),
+    ...sharedNamespaceFaults(tenants, taken, pr),
+  ];
+}

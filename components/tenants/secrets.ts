@@ -1,10 +1,10 @@
 import type * as pulumi from "@pulumi/pulumi";
 import type { KubeClient } from "../../lib/kube/client";
-import { readSecretToCopy, type SecretContent } from "./live/secrets";
 import { refuseFaults } from "../../lib/model/errors";
-import type { SecretSource } from "./model/args";
 import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
+import { readSecretToCopy, type SecretContent } from "./live/secrets";
+import type { SecretSource } from "./model/args";
 import type { SecretSourceSpec } from "./resources/secret-source";
 
 /** A Secret's content, or where to read it once the cluster exists. */

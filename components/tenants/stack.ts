@@ -1,49 +1,29 @@
 import type * as pulumi from "@pulumi/pulumi";
-import type { Inputs } from "../core/managed-resource";
-import { Tenant, type PlannedTenant, type TenantPlan } from ".";
-import type { ClusterProfile } from "../core/model/cluster-profile";
 import { faultsUnder, InputError, refuseFaults, type Fault } from "../../lib/model/errors";
-import type { ServedKind } from "../../lib/model/kinds";
+import { usersObjectsOf } from "../charts/model";
+import type { Inputs } from "../core/managed-resource";
+import type { ClusterProfile } from "../core/model/cluster-profile";
 import type { TenantOutput } from "../core/model/outputs";
-import { tenantNamespaces } from "../core/model/tenant-namespaces";
-import { secretSections } from "../../program/config";
-import { PREFIX } from "../../program/reading/config-keys";
-import type { StackSpec } from "../../program/schema";
+import { PREFIX, type UsersObjects } from "../core/model/stack";
+import { Tenant, type PlannedTenant, type TenantPlan } from ".";
+import type { TenantArgs } from "./plan";
+import type { TenantsStack } from "./schema";
 
 export interface DeclaredTenants {
   resources: Tenant[];
   output: pulumi.Input<Record<string, TenantOutput>>;
 }
 
-export function allTenantNamespaces({ tenants, pr }: StackSpec): string[] {
-  return Object.entries(tenants).flatMap(([name, tenant]) =>
-    Object.values(tenantNamespaces(name, tenant, pr).byKey),
-  );
-}
-
-/** The keys of all tenants' `namespaces`, without those that several tenants use. */
-export function tenantNamespaceKeys({ tenants, pr }: StackSpec): Record<string, string> {
-  const all = Object.entries(tenants).flatMap(([name, tenant]) =>
-    Object.entries(tenantNamespaces(name, tenant, pr).byKey),
-  );
-  return Object.fromEntries(all.filter(([key]) => all.filter(([k]) => k === key).length === 1));
-}
-
-/**
- * Plans `scalebed:tenants`, and reports the faults of all of them at once.
- *
- * @param kinds What the stack's add-ons give the cluster before the tenants come.
- */
+/** Plans `scalebed:tenants`, and reports the faults of all of them at once. */
 export async function planTenants(
-  { tenants, pr }: StackSpec,
+  { tenants, pr }: TenantsStack,
   profile: ClusterProfile,
-  kinds: ServedKind[],
+  common: Pick<TenantArgs, "kinds" | "grants" | "secretValues">,
 ): Promise<TenantPlan[]> {
-  const secretValues = secretSections().includes("tenants");
   const faults: Fault[] = [];
   const plans = await Promise.all(
     Object.entries(tenants).map(([name, tenant]) =>
-      Tenant.plan(profile, { ...tenant, name, pr, secretValues, kinds }).catch((error: unknown) => {
+      Tenant.plan(profile, { ...tenant, ...common, name, pr }).catch((error: unknown) => {
         if (!(error instanceof InputError)) throw error;
         faults.push(...faultsUnder([`${PREFIX}tenants`, name], error.faults));
         return undefined;
@@ -52,6 +32,12 @@ export async function planTenants(
   );
   refuseFaults(faults);
   return plans.filter((plan) => plan !== undefined);
+}
+
+export function tenantsObjects(plans: readonly TenantPlan[]): UsersObjects[] {
+  return plans.flatMap(({ name, charts }) =>
+    usersObjectsOf(charts, (section) => [`${PREFIX}tenants`, name, section]),
+  );
 }
 
 export function declareTenants(

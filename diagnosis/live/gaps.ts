@@ -1,7 +1,7 @@
-import type { Gap } from "../model/report";
+import { hasStatus } from "../../lib/kube/errors";
 import { messageOf } from "../../lib/model/errors";
 import { someOf } from "../../lib/model/text";
-import { hasStatus } from "../../lib/kube/errors";
+import type { Gap } from "../model/report";
 
 export function reasonOf(error: unknown): string {
   if (hasStatus(error, 403)) return "The kubeconfig's user may not read this.";

@@ -1,13 +1,14 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import { History } from "../model/history";
-import type { Masker } from "../model/masker";
-import { learnSecret, scrubbed } from "../model/scrub";
-import type { KubeObject } from "../../lib/model/kube-object";
 import type { KubeClient } from "../../lib/kube/client";
 import { hasStatus } from "../../lib/kube/errors";
 import { Mirror } from "../../lib/kube/watch";
+import type { KubeObject } from "../../lib/model/kube-object";
+import type { Lens } from "../model/analysis";
+import { History } from "../model/history";
+import type { Masker } from "../model/masker";
+import { learnSecret, scrubbed } from "../model/scrub";
 import { Gaps, reasonOf, until } from "./gaps";
 import { sourcesOf, type Scope, type Source } from "./scope";
 
@@ -24,7 +25,7 @@ const where = ({ query }: Source): string => (query.namespace ? ` in ${query.nam
 
 /** Reads one cluster into a history. It changes nothing there, and a failure only leaves a gap. */
 export class Observer {
-  readonly history = new History();
+  readonly history: History;
   readonly gaps = new Gaps();
   private readonly sources: Source[];
   /** The last list's objects, by uid. */
@@ -35,9 +36,11 @@ export class Observer {
   constructor(
     readonly client: KubeClient,
     readonly scope: Scope,
+    readonly lenses: readonly Lens[],
     private readonly masker: Masker,
   ) {
-    this.sources = sourcesOf(scope);
+    this.history = new History(lenses);
+    this.sources = sourcesOf(scope, lenses);
     setMaxListeners(0, this.watching.signal);
   }
 

@@ -1,8 +1,9 @@
 import pMap from "p-map";
-import { withoutOthers } from "../model/logs";
 import { qualifiedName, type KubeObject } from "../../lib/model/kube-object";
 import { POD } from "../../lib/model/pod";
 import { troubleOf, type PodReport } from "../../lib/model/pod-trouble";
+import type { Lens } from "../model/analysis";
+import { withoutOthers } from "../model/scrub";
 import { reasonOf } from "./gaps";
 import type { Observer } from "./observer";
 
@@ -29,13 +30,16 @@ function logsOf(pod: PodReport): Log[] {
 }
 
 /** Pods in trouble come first, and the platform's own come last. */
-function rank(pod: PodReport): number {
+function rank(pod: PodReport, lenses: readonly Lens[]): number {
   if (troubleOf(pod)) return 0;
-  if (/keda|autoscaler|kueue/.test(pod.metadata.name)) return 1;
+  if (
+    [/autoscaler/, ...lenses.map(({ names }) => names)].some((each) => each.test(pod.metadata.name))
+  )
+    return 1;
   return /^(kube|openshift)-/.test(pod.metadata.namespace ?? "") ? 3 : 2;
 }
 
-function wantedLogs(objects: readonly KubeObject[]): Log[] {
+function wantedLogs(objects: readonly KubeObject[], lenses: readonly Lens[]): Log[] {
   const fakeNodes = new Set<string | undefined>(
     objects
       .filter(({ kind, metadata }) => kind === "Node" && metadata.annotations?.[KWOK_ANNOTATION])
@@ -44,7 +48,7 @@ function wantedLogs(objects: readonly KubeObject[]): Log[] {
   return objects
     .filter((object): object is PodReport => object.kind === "Pod")
     .filter((pod) => !fakeNodes.has(pod.spec?.nodeName))
-    .sort((a, b) => rank(a) - rank(b))
+    .sort((a, b) => rank(a, lenses) - rank(b, lenses))
     .flatMap(logsOf);
 }
 
@@ -55,7 +59,7 @@ export async function readPodLogs(
   signal: AbortSignal,
 ): Promise<void> {
   const { client, gaps, scope } = observer;
-  const logs = wantedLogs(observer.objects());
+  const logs = wantedLogs(observer.objects(), observer.lenses);
   const miss = ({ pod }: Log, why: string): void => gaps.add("Logs of", qualifiedName(pod), why);
   for (const log of logs.slice(MOST_LOGS)) miss(log, `Only ${MOST_LOGS} logs are read.`);
 

@@ -1,17 +1,17 @@
 // What a diagnosis reads of a cluster.
+import type { Kind, ListQuery } from "../../lib/kube/client";
 import { SECRET } from "../../lib/model/kinds";
-import { KUEUE_API } from "../../components/kueue/model/settings";
 import { NODE } from "../../lib/model/node";
 import { POD } from "../../lib/model/pod";
-import { HPA, SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
+import { HPA } from "../../lib/model/scalers";
 import { DEPLOYMENT } from "../../lib/model/workloads";
-import type { Kind, ListQuery } from "../../lib/kube/client";
+import type { Lens } from "../model/analysis";
 
 export interface Scope {
   /** All of them when left out, which is only for a cluster that is the stack's own. */
   namespaces?: string[];
-  /** Read besides `namespaces`, for KEDA's own objects alone: it may be `kube-system`. */
-  kedaNamespace?: string;
+  /** Read besides `namespaces`, for the add-on's own objects alone: it may be `kube-system`. */
+  addons?: { namespace: string; names: RegExp }[];
   /** Where the autoscaler reports. Left out when that is not ours to read. */
   autoscalerNamespace?: string;
 }
@@ -25,7 +25,6 @@ export interface Source {
 }
 
 const EVENT = { apiVersion: "v1", kind: "Event" };
-const KEDA_NAMES = /keda|custom-metrics-autoscaler/;
 
 /** Read only to learn which values to mask. Helm's records are large, and no log holds one. */
 const SECRETS = { ...SECRET, fieldSelector: "type!=helm.sh/release.v1" };
@@ -36,9 +35,6 @@ const FOLLOWED: Kind[] = [
   DEPLOYMENT,
   { ...DEPLOYMENT, kind: "StatefulSet" },
   HPA,
-  SCALED_OBJECT,
-  { ...SCALED_OBJECT, kind: "ScaledJob" },
-  { apiVersion: KUEUE_API, kind: "Workload" },
   SECRETS,
 ];
 
@@ -47,22 +43,24 @@ const LISTED: Kind[] = [
   { apiVersion: "batch/v1", kind: "Job" },
   { apiVersion: "v1", kind: "PersistentVolumeClaim" },
   { apiVersion: "v1", kind: "ResourceQuota" },
-  { ...SCALED_OBJECT, kind: "TriggerAuthentication" },
-  { apiVersion: KUEUE_API, kind: "LocalQueue" },
 ];
 
-export function sourcesOf({ namespaces, kedaNamespace, autoscalerNamespace }: Scope): Source[] {
+export function sourcesOf(
+  { namespaces, addons = [], autoscalerNamespace }: Scope,
+  lenses: readonly Lens[],
+): Source[] {
+  const followed = [...FOLLOWED, ...lenses.flatMap((lens) => lens.followed ?? [])];
+  const listed = [...LISTED, ...lenses.flatMap((lens) => lens.listed ?? [])];
   const follow = (query: ListQuery, names?: RegExp): Source => ({ query, names, followed: true });
   const sources = (namespaces ?? [undefined]).flatMap((namespace) => [
-    ...FOLLOWED.map((kind) => follow({ ...kind, namespace })),
-    ...LISTED.map((kind) => ({ query: { ...kind, namespace }, followed: false })),
+    ...followed.map((kind) => follow({ ...kind, namespace })),
+    ...listed.map((kind) => ({ query: { ...kind, namespace }, followed: false })),
   ]);
   const isBeyond = (namespace?: string): boolean =>
     namespace !== undefined && namespaces?.includes(namespace) === false;
-  if (isBeyond(kedaNamespace)) {
-    const namespace = kedaNamespace;
+  for (const { namespace, names } of addons.filter((each) => isBeyond(each.namespace))) {
     sources.push(
-      ...[POD, EVENT, DEPLOYMENT].map((kind) => follow({ ...kind, namespace }, KEDA_NAMES)),
+      ...[POD, EVENT, DEPLOYMENT].map((kind) => follow({ ...kind, namespace }, names)),
       follow({ ...SECRETS, namespace }),
     );
   }

@@ -1,10 +1,10 @@
 // Whether what every scaling test depends on is there: the API server, metrics, the autoscaler.
-import { outageOf } from "../../lib/model/api-services";
-import type { Finding, FindingCode } from "../model/report";
-import type { PoolSummary } from "../../components/pools/model/pools";
+import type { PoolSummary } from "../../components/core/model/cluster-profile";
+import { checkAutoscaler } from "../../components/pools/health";
 import { deadApiServices } from "../../lib/kube/api-services";
 import { KubeError } from "../../lib/kube/errors";
-import { checkAutoscaler } from "../../components/pools/health";
+import { outageOf } from "../../lib/model/api-services";
+import type { Finding, FindingCode } from "../model/report";
 import { reasonOf, until } from "./gaps";
 import type { Observer } from "./observer";
 
@@ -44,8 +44,9 @@ export async function serviceFindings(
         const title = `HPAs get no metrics from ${dead.metadata.name}`;
         return problem("metrics-api-down", title, "API server", outageOf(dead) ?? "");
       });
-  const autoscaler = async (): Promise<Finding[]> =>
-    (await checkAutoscaler(client, pools, scope.autoscalerNamespace))
+  const { autoscalerNamespace } = scope;
+  const autoscaler = async (namespace: string): Promise<Finding[]> =>
+    (await checkAutoscaler(client, pools, [namespace]))
       .filter(({ status }) => status !== "ok")
       .map(({ status, message }) => ({
         ...problem("autoscaler-unhealthy", "The autoscaler is not well", "Its status", message),
@@ -53,7 +54,7 @@ export async function serviceFindings(
       }));
   const found = await Promise.all([
     attempt("the metrics APIs", metrics),
-    scope.autoscalerNamespace ? attempt("the autoscaler", autoscaler) : [],
+    autoscalerNamespace ? attempt("the autoscaler", () => autoscaler(autoscalerNamespace)) : [],
   ]);
   return found.flat();
 }

@@ -1,18 +1,26 @@
-import type { PoolSummary } from "../../components/pools/model/pools";
-import {
-  admissionFindings,
-  pendingFindings,
-  refusedFindings,
-  slowFindings,
-  unreadyFindings,
-} from "./findings/pods";
+import type { PoolSummary } from "../../components/core/model/cluster-profile";
+import { pendingFindings, refusedFindings, slowFindings, unreadyFindings } from "./findings/pods";
 import { growthFindings, nodeFindings, shrinkFindings } from "./findings/pools";
-import { scalerFindings } from "./findings/scalers";
+import { hpaFindings } from "./findings/scalers";
 import type { History } from "./history";
 import { explainPending } from "./pending";
+import type { Reading } from "./reading";
 import { FINDING_CODES, SEVERITIES, type ClusterTimeline, type Finding, type Span } from "./report";
 import { POOL_KIND } from "./subjects";
 import { Timeline } from "./timeline";
+
+/** What the diagnosis knows of one add-on. */
+export interface Lens extends Reading {
+  /** What the names of its own pods and Deployments match. */
+  names: RegExp;
+  /** Whether a tenant's diagnosis includes those, and their logs without other tenants' lines. */
+  isShared?: boolean;
+  /** The kinds whose changes the timeline needs. */
+  followed?: { apiVersion: string; kind: string }[];
+  /** The kinds that are saved as they are at the end. */
+  listed?: { apiVersion: string; kind: string }[];
+  findings?(timeline: Timeline): Finding[];
+}
 
 /** Kubernetes forgets an event after this long. */
 const EVENT_LIFE_MS = 3_600_000;
@@ -45,22 +53,22 @@ export function analyse(
   history: History,
   pools: Record<string, PoolSummary>,
   span: Span,
+  lenses: readonly Lens[],
 ): Omit<ClusterTimeline, "name"> & { findings: Finding[] } {
   const timeline = new Timeline(history, pools, span);
   const pending = explainPending(timeline);
   const lanes = [...timeline.lanes.values()];
-  const finders = [
-    unreadyFindings,
-    slowFindings,
-    refusedFindings,
-    admissionFindings,
-    scalerFindings,
-    growthFindings,
-    nodeFindings,
-    shrinkFindings,
-  ];
+  const found = (each: Lens): Finding[] => each.findings?.(timeline) ?? [];
+  const ofScalers = lenses.filter(({ scalers }) => scalers).flatMap(found);
   return {
-    findings: [...pendingFindings(timeline, pending), ...finders.flatMap((find) => find(timeline))],
+    findings: [
+      ...pendingFindings(timeline, pending),
+      ...[unreadyFindings, slowFindings, refusedFindings].flatMap((find) => find(timeline)),
+      ...lenses.filter(({ scalers }) => !scalers).flatMap(found),
+      ...ofScalers,
+      ...hpaFindings(timeline, ofScalers),
+      ...[growthFindings, nodeFindings, shrinkFindings].flatMap((find) => find(timeline)),
+    ],
     workloads: lanes.filter(({ kind }) => kind !== POOL_KIND),
     pools: lanes.filter(({ kind }) => kind === POOL_KIND),
     events: timeline.events(),

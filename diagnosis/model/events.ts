@@ -1,5 +1,5 @@
 import type { KubeObject } from "../../lib/model/kube-object";
-import type { EventSource, TimelineEvent } from "./report";
+import type { TimelineEvent } from "./report";
 
 interface KubeEvent extends KubeObject {
   involvedObject?: { kind?: string; name?: string; namespace?: string; uid?: string };
@@ -19,9 +19,10 @@ export interface Sighting extends Omit<TimelineEvent, "object" | "lane"> {
   about: { kind: string; name: string; namespace?: string; uid?: string };
 }
 
-function sourceOf({ source, reportingComponent }: KubeEvent): EventSource {
+function sourceOf({ source, reportingComponent }: KubeEvent, addons: readonly string[]): string {
   const component = `${source?.component ?? ""} ${reportingComponent ?? ""}`;
-  if (component.includes("keda")) return "keda";
+  const addon = addons.find((name) => component.includes(name));
+  if (addon) return addon;
   if (component.includes("horizontal-pod-autoscaler")) return "hpa";
   return component.includes("cluster-autoscaler") ? "autoscaler" : "kubernetes";
 }
@@ -36,9 +37,15 @@ function stampedTimes(event: KubeEvent): number[] {
  * An event with every time at which it is known to have happened. Kubernetes keeps only the first
  * and the last, to the second.
  *
+ * @param addons The names of those that count as a source.
  * @param seenAt When a watch showed it.
  */
-export function sightingOf(event: KubeEvent, earlier?: Sighting, seenAt?: number): Sighting {
+export function sightingOf(
+  event: KubeEvent,
+  addons: readonly string[],
+  earlier?: Sighting,
+  seenAt?: number,
+): Sighting {
   const { kind = "", name = "", namespace, uid } = event.involvedObject ?? {};
   const count = event.series?.count ?? event.count ?? 1;
   if (earlier && earlier.count >= count) return earlier;
@@ -46,7 +53,7 @@ export function sightingOf(event: KubeEvent, earlier?: Sighting, seenAt?: number
   return {
     times: [...(earlier?.times ?? []), ...fresh].sort((a, b) => a - b),
     count,
-    source: sourceOf(event),
+    source: sourceOf(event, addons),
     warning: event.type === "Warning",
     reason: event.reason ?? "",
     message: (event.message ?? "").trim(),

@@ -2,7 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { KubeObject } from "../../lib/model/kube-object";
 import { troubleOf } from "../../lib/model/pod-trouble";
 import { sightingOf, type Sighting } from "./events";
-import { pastOf, stateOf, type Change } from "./states";
+import type { Reading } from "./reading";
+import { pastOf, stateOf, type Change, type State } from "./states";
+import { subjectOf, type Subject } from "./subjects";
 
 /** Past this many, the oldest event makes room for the newest. */
 const MOST_EVENTS = 50_000;
@@ -23,16 +25,26 @@ export class History {
   private readonly sightings = new Map<string, Sighting>();
   droppedEvents = 0;
 
+  constructor(readonly readings: readonly Reading[]) {}
+
+  stateOf(object: KubeObject): State {
+    return this.readings.map((each) => each.stateOf?.(object)).find(Boolean) ?? stateOf(object);
+  }
+
+  subjectOf(object: KubeObject): Subject {
+    return this.readings.map((each) => each.subjectOf?.(object)).find(Boolean) ?? subjectOf(object);
+  }
+
   /** Takes an object as a watch has just shown it. */
   witness(object: KubeObject, at: number): void {
     if (object.kind === "Event") this.sight(object, at);
-    else this.update(object, at, () => [{ at, state: stateOf(object) }]);
+    else this.update(object, at, () => [{ at, state: this.stateOf(object) }]);
   }
 
   /** Takes an object from a list. One that is new to us brings the past that it can prove. */
   recall(object: KubeObject, at: number): void {
     if (object.kind === "Event") this.sight(object);
-    else this.update(object, at, () => pastOf(object, at));
+    else this.update(object, at, () => pastOf(object, this.stateOf(object), at));
   }
 
   remove(uid: string, at: number): void {
@@ -69,13 +81,14 @@ export class History {
     if (life.gone) return;
     if (deletionTimestamp) life.deletedAt ??= at;
     else life.object = object;
-    const state = stateOf(object);
+    const state = this.stateOf(object);
     if (!isDeepStrictEqual(state, life.changes.at(-1)?.state)) life.changes.push({ at, state });
   }
 
   private sight(event: KubeObject, at?: number): void {
     const { uid = "" } = event.metadata;
-    this.sightings.set(uid, sightingOf(event, this.sightings.get(uid), at));
+    const addons = this.readings.flatMap(({ name, marks }) => (marks ? name : []));
+    this.sightings.set(uid, sightingOf(event, addons, this.sightings.get(uid), at));
     if (this.sightings.size <= MOST_EVENTS) return;
     const [oldest = ""] = this.sightings.keys();
     this.sightings.delete(oldest);

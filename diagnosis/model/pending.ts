@@ -1,11 +1,10 @@
 // Why a pod has no node: what the scheduler and the autoscaler say, and what the pools allow.
+import type { PoolSummary } from "../../components/core/model/cluster-profile";
+import { demandOf, POOL_LABEL, Room, type Demand } from "../../components/pools/model";
 import { conditionOf, qualifiedName } from "../../lib/model/kube-object";
 import type { Node } from "../../lib/model/node";
 import type { Pod } from "../../lib/model/pod";
-import { demandOf, type Demand } from "../../components/pools/model/pod-demand";
-import { Room } from "../../components/pools/model/pod-fit";
 import { troubleOf } from "../../lib/model/pod-trouble";
-import { POOL_LABEL, type PoolSummary } from "../../components/pools/model/pools";
 import { amountsOf } from "../../lib/model/quantity";
 import { formatTaint, untolerated, type Taint } from "../../lib/model/taints";
 import { latest } from "./events";
@@ -154,7 +153,7 @@ export function explainPending(timeline: Timeline): Explained[] {
     const cause: Cause = pod.spec.nodeName
       ? { code: "pod-not-ready", evidence: startEvidence(timeline, life), pools: [] }
       : unscheduled(timeline, samples, life);
-    const [name, lane] = [qualifiedName(pod), laneId(subjectOf(pod))];
+    const [name, lane] = [qualifiedName(pod), laneId(timeline.history.subjectOf(pod))];
     return [{ pod: name, lane, during, deleted, reason: REASONS[cause.code] ?? "", ...cause }];
   });
 }

@@ -75,19 +75,18 @@ export interface Lane {
   kind: string;
   name: string;
   namespace?: string;
-  /** The bounds of the pool, or of the workload's ScaledObject or HPA. */
+  /** The bounds of the pool, or of the workload's scaler. */
   min?: number;
   max?: number;
   steps: Step[];
 }
 
-export type EventSource = "keda" | "hpa" | "autoscaler" | "kubernetes";
-
 export interface TimelineEvent {
   /** When it is known to have happened. `count` may be more. */
   times: number[];
   count: number;
-  source: EventSource;
+  /** `hpa`, `autoscaler`, `kubernetes`, or an add-on's name. */
+  source: string;
   warning: boolean;
   reason: string;
   message: string;

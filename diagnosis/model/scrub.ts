@@ -9,7 +9,7 @@ const LEFT_OUT = "[left out]";
 /** Both repeat the whole manifest. */
 const DROPPED = ["managedFields", "kubectl.kubernetes.io/last-applied-configuration"];
 
-/** Each of KEDA's scalers has its own words for a credential, so this errs towards hiding. */
+/** Each type of trigger has its own words for a credential, so this errs towards hiding. */
 const TRIGGER_CREDENTIAL = /pass|secret|token|key|cred|auth|connection|header|dsn|cert/i;
 const TRIGGER_REFERENCE = /(FromEnv|Name|Modes?|keyspace)$/;
 
@@ -78,4 +78,14 @@ class Scrubber {
 /** A copy without literal variables and inline credentials. Its texts are still to be masked. */
 export function scrubbed<T extends KubeObject>(object: T, masker: Masker): T {
   return new Scrubber(masker).visit(object, []) as T;
+}
+
+/** How controllers' logs and the API's paths name a namespace. */
+const NAMESPACE_MENTION = /namespace\\?"?\s?[:=]\s?\\?"?([a-z0-9-]+)|\/namespaces\/([a-z0-9-]+)/gi;
+
+/** A shared add-on's log, without the lines that name a namespace of somebody else's. */
+export function withoutOthers(log: string, namespaces: readonly string[]): string {
+  const isOurs = (line: string): boolean =>
+    [...line.matchAll(NAMESPACE_MENTION)].every(([, a, b]) => namespaces.includes(a ?? b ?? ""));
+  return log.split("\n").filter(isOurs).join("\n");
 }

@@ -10,7 +10,7 @@ export interface State {
   phase?: "pending" | "unready" | "ready";
   /** A workload's `spec.replicas`. */
   wanted?: number;
-  /** Whether a ScaledObject's or ScaledJob's triggers ask for pods. */
+  /** Whether a scaler's triggers ask for pods. */
   active?: boolean;
   /** Why a scaler does not work. */
   trouble?: string;
@@ -21,7 +21,6 @@ export interface Change {
   state: State;
 }
 
-export const KEDA_SCALERS = ["ScaledObject", "ScaledJob"];
 export const HPA_KIND = "HorizontalPodAutoscaler";
 export const REPLICATED = ["Deployment", "StatefulSet"];
 
@@ -53,7 +52,7 @@ function podState(pod: PodReport): State {
 }
 
 function hpaTrouble(hpa: ConditionedObject): string | undefined {
-  // An HPA rests while KEDA holds its target at 0.
+  // An HPA rests while its target is held at 0.
   const resting = conditionOf(hpa, "ScalingActive")?.reason === "ScalingDisabled";
   return (
     saying(hpa, "AbleToScale", "False") ??
@@ -67,11 +66,7 @@ export function stateOf(object: KubeObject): State {
   if (kind === "Node") return { phase: isNodeReady(object) ? "ready" : "unready" };
   if (kind === HPA_KIND) return { trouble: hpaTrouble(object) };
   if (REPLICATED.includes(kind)) return { wanted: numberAt(object, "spec", "replicas") };
-  if (!KEDA_SCALERS.includes(kind)) return {};
-  return {
-    active: conditionOf(object, "Active")?.status === "True",
-    trouble: saying(object, "Fallback", "True") ?? saying(object, "Ready", "False", "Unknown"),
-  };
+  return {};
 }
 
 function since(object: ConditionedObject, type: string): number {
@@ -79,9 +74,8 @@ function since(object: ConditionedObject, type: string): number {
 }
 
 /** What an object's own timestamps tell of its past, for one that nobody watched. */
-export function pastOf(object: KubeObject, now: number): Change[] {
+export function pastOf(object: KubeObject, state: State, now: number): Change[] {
   const { kind, metadata } = object;
-  const state = stateOf(object);
   const created = Date.parse(metadata.creationTimestamp ?? "");
   const changes: Change[] = [];
   if (kind === "Pod") {

@@ -1,6 +1,6 @@
 // Which lane of the timeline an object belongs to.
+import { POOL_LABEL } from "../../components/pools/model";
 import type { KubeObject } from "../../lib/model/kube-object";
-import { POOL_LABEL } from "../../components/pools/model/pools";
 import type { Lane } from "./report";
 import { HPA_KIND, textAt } from "./states";
 
@@ -25,11 +25,9 @@ export function nameOf({ namespace, name }: Subject): string {
   return name === LONE_PODS ? `namespace ${namespace ?? ""}` : `${namespace ?? ""}/${name}`;
 }
 
-function controllerOf({ metadata }: KubeObject): Subject {
+export function controllerOf({ metadata }: KubeObject): Subject {
   const { namespace, labels = {}, ownerReferences = [] } = metadata;
   const owner = ownerReferences.find(({ controller }) => controller);
-  const scaledJob = labels["scaledjob.keda.sh/name"];
-  if (scaledJob) return { kind: "ScaledJob", namespace, name: scaledJob };
   if (!owner) return { kind: "Pod", namespace, name: LONE_PODS };
   const suffix = `-${labels["pod-template-hash"] ?? ""}`;
   return owner.kind === "ReplicaSet" && owner.name.endsWith(suffix)
@@ -37,13 +35,17 @@ function controllerOf({ metadata }: KubeObject): Subject {
     : { kind: owner.kind, namespace, name: owner.name };
 }
 
+/** The workload that a scaler scales. */
+export function targetOf(scaler: KubeObject): Subject {
+  const { namespace, name } = scaler.metadata;
+  const target = (key: string): string | undefined => textAt(scaler, "spec", "scaleTargetRef", key);
+  return { kind: target("kind") ?? "Deployment", namespace, name: target("name") ?? name };
+}
+
 export function subjectOf(object: KubeObject): Subject {
   const { kind, metadata } = object;
   const { namespace, name, labels = {} } = metadata;
   if (kind === "Node") return { kind: POOL_KIND, name: labels[POOL_LABEL] ?? OTHER_NODES };
-  // A Kueue Workload's controller is the job that it stands for.
-  if (kind === "Pod" || kind === "Workload") return controllerOf(object);
-  if (kind !== "ScaledObject" && kind !== HPA_KIND) return { kind, namespace, name };
-  const target = (key: string): string | undefined => textAt(object, "spec", "scaleTargetRef", key);
-  return { kind: target("kind") ?? "Deployment", namespace, name: target("name") ?? name };
+  if (kind === "Pod") return controllerOf(object);
+  return kind === HPA_KIND ? targetOf(object) : { kind, namespace, name };
 }

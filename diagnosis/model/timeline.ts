@@ -1,10 +1,10 @@
+import type { PoolSummary } from "../../components/core/model/cluster-profile";
 import { describeObject } from "../../lib/model/kube-object";
-import type { PoolSummary } from "../../components/pools/model/pools";
 import { lastTimeOf, type Sighting } from "./events";
 import type { History, Life } from "./history";
 import type { Lane, Span, Step, TimelineEvent } from "./report";
-import { HPA_KIND, KEDA_SCALERS, numberAt, REPLICATED, type Change, type State } from "./states";
-import { laneId, POOL_KIND, poolLaneId, subjectOf, type Subject } from "./subjects";
+import { HPA_KIND, numberAt, REPLICATED, type Change, type State } from "./states";
+import { laneId, POOL_KIND, poolLaneId, type Subject } from "./subjects";
 
 /** Finer than any screen, and it keeps the page of a long run small. */
 const MOST_STEPS = 4000;
@@ -76,10 +76,10 @@ export class Timeline {
     for (const [name, { min, max }] of Object.entries(pools)) {
       this.addLane({ kind: POOL_KIND, name }, [], { min, max });
     }
-    const grouped = Map.groupBy(history.all(), ({ object }) => laneId(subjectOf(object)));
+    const grouped = Map.groupBy(history.all(), ({ object }) => laneId(history.subjectOf(object)));
     for (const [id, lives] of grouped) {
       const [first] = lives;
-      if (first) this.addLane(subjectOf(first.object), lives, this.lanes.get(id));
+      if (first) this.addLane(history.subjectOf(first.object), lives, this.lanes.get(id));
     }
   }
 
@@ -126,7 +126,8 @@ export class Timeline {
         ? [...rescalings(this.eventsOn(life), life.changes[0]?.at ?? 0), ...life.changes]
         : life.changes,
     );
-    const scalers = lives.filter(({ object }) => [...KEDA_SCALERS, HPA_KIND].includes(object.kind));
+    const kinds = [HPA_KIND, ...this.history.readings.flatMap(({ scalers = [] }) => scalers)];
+    const scalers = lives.filter(({ object }) => kinds.includes(object.kind));
     const { min, max } = bounds ?? boundsOf(scalers);
     this.lanes.set(id, { id, ...subject, min, max, steps: stepsOf(changes, this.span) });
   }

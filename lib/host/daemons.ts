@@ -150,3 +150,6 @@ function adviceFor(log: string): string {
   if (CANNOT_BIND_SOCKET.test(log)) return NO_SOCKETS;
   return "";
 }
+
+/** Go lets a heap double before it collects. Many clusters share one machine, and mostly idle. */
+export const LEAN_HEAP = { GOGC: "20", GODEBUG: "disablethp=1,memprofilerate=0" };

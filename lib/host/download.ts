@@ -2,9 +2,9 @@ import type { Readable } from "node:stream";
 import { buffer } from "node:stream/consumers";
 import pRetry from "p-retry";
 import { Agent, EnvHttpProxyAgent, request } from "undici";
-import { printable } from "../../components/charts/model/source";
 import { hasCode, messageOf, ScalebedError } from "../model/errors";
 import { MANIFEST_LIMITS, MEBIBYTE } from "../model/input-limits";
+import { printable } from "../model/urls";
 
 const MAX_REDIRECTS = 10;
 const SILENCE_MS = 30_000;

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { mkdir, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { hasCode, ScalebedError } from "../model/errors";
+import { tooLarge } from "../model/input-limits";
 
 export async function makePrivateFolder(folder: string): Promise<void> {
   await mkdir(folder, { recursive: true, mode: 0o700 });
@@ -55,4 +56,20 @@ export async function listIfPresent(folder: string): Promise<string[]> {
 
 export async function removeTree(folder: string): Promise<void> {
   await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+}
+
+/** All of a stream. It stops at the limit, even on one without end. `source` names it in the refusal. */
+export async function readAtMost(
+  stream: AsyncIterable<Buffer>,
+  bytes: number,
+  source: string,
+): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    size += chunk.length;
+    if (size > bytes) throw tooLarge(source, bytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
 }

@@ -15,7 +15,7 @@ export function packageRoot(): string {
   return nearestFolderWith("package.json", __dirname) ?? __dirname;
 }
 
-/** The compiled form of one of our scripts, such as `lib/host/emulator/main`. */
+/** The compiled form of one of our scripts, such as `cli/preload`. */
 export function compiledScript(name: string): string {
   return path.join(packageRoot(), "dist", `${name}.js`);
 }

@@ -1,14 +1,7 @@
-import { printable, spellingsOf } from "../../components/charts/model/source";
 import { ScalebedError } from "../model/errors";
-import { itemsOf, valueAt } from "../model/json";
-import { basicAuthorization, download, DownloadError, firstFound, isLoopback } from "./download";
-
-const MANIFEST = "application/vnd.oci.image.manifest.v1+json";
-/** The second is what Helm pushed before 3.7. */
-const CHART_LAYERS = [
-  "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
-  "application/tar+gzip",
-];
+import { valueAt } from "../model/json";
+import { printable } from "../model/urls";
+import { basicAuthorization, download, DownloadError, isLoopback } from "./download";
 
 export function jsonIn(body: Buffer): unknown {
   try {
@@ -53,24 +46,4 @@ export function authorizedFor(reference: URL): Authorized {
       authorization = await authorize(reference, error.challenge ?? "");
       return request(authorization);
     });
-}
-
-/** A chart's archive from an OCI registry. As for Docker, one on loopback speaks plain HTTP. */
-export async function pullChart(reference: URL, version: string): Promise<Buffer> {
-  const host = reference.host === "docker.io" ? "registry-1.docker.io" : reference.host;
-  const scheme = isLoopback(reference) ? "http" : "https";
-  const base = `${scheme}://${host}/v2${reference.pathname.replace(/\/$/, "")}`;
-  const authorized = authorizedFor(reference);
-  const get = (path: string, accept?: string): Promise<Buffer> =>
-    authorized((authorization) => download(new URL(`${base}/${path}`), { authorization, accept }));
-
-  // A tag cannot hold a `+`.
-  const tags = spellingsOf(version.replaceAll("+", "_"));
-  const manifest = jsonIn(await firstFound(tags, (tag) => get(`manifests/${tag}`, MANIFEST)));
-  const layer = itemsOf(valueAt(manifest, "layers")).find((candidate) =>
-    CHART_LAYERS.includes(String(valueAt(candidate, "mediaType"))),
-  );
-  const digest = String(valueAt(layer, "digest"));
-  if (/^\w+:[\da-f]+$/.test(digest)) return get(`blobs/${digest}`);
-  throw new ScalebedError(`${printable(reference)}:${version} is not a Helm chart.`);
 }

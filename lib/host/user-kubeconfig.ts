@@ -3,7 +3,6 @@ import { realpath } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
 import { hasCode, InputError, messageOf } from "../model/errors";
-import type { KubeconfigSource } from "../../components/platforms/existing/model/args";
 import { KUBECONFIG_LIMITS } from "../model/input-limits";
 import { chooseContext, type Placed } from "../model/kubeconfig/contexts";
 import { EXEC_EXTENSION, serverOf } from "../model/kubeconfig/current";
@@ -13,10 +12,10 @@ import {
   type KubeconfigFile,
   type UserEntry,
 } from "../model/kubeconfig/parse";
-import { parseUser, type User } from "../model/kubeconfig/user";
+import { parseUser, type KubeconfigSource, type User } from "../model/kubeconfig/user";
 import { singleContext } from "../model/kubeconfig/write";
 import { textOf } from "../model/text";
-import { readAtMost } from "./bounded-input";
+import { readAtMost } from "./files";
 
 /** Undefined when there is no such file. */
 async function readLimited(file: string): Promise<Buffer | undefined> {

@@ -18,3 +18,32 @@ export function valueAt(root: unknown, ...path: (string | number)[]): unknown {
 export function itemsOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }
+
+/** Merges as Helm merges values: maps key by key, and anything else is replaced. */
+export function mergeValues(
+  base: Record<string, unknown>,
+  over: Record<string, unknown>,
+): Record<string, unknown> {
+  const merged = Object.entries(over).map(([key, value]) => {
+    const earlier = base[key];
+    return [
+      key,
+      isRecord(earlier) && isRecord(value) ? mergeValues(earlier, value) : value,
+    ] as const;
+  });
+  return { ...base, ...Object.fromEntries(merged) };
+}
+
+export function mapValues<A, B>(
+  record: Record<string, A>,
+  change: (value: A, key: string) => B,
+): Record<string, B> {
+  return Object.fromEntries(
+    Object.entries(record).map(([key, value]) => [key, change(value, key)]),
+  );
+}
+
+/** The entries in the order of their keys, so that reordering a stack file changes nothing. */
+export function sortedEntries<T>(record: Record<string, T>): [string, T][] {
+  return Object.entries(record).sort(([a], [b]) => (a < b ? -1 : 1));
+}

@@ -109,3 +109,12 @@ export function inNamespace(
     return { ...object, metadata: { ...metadata, ...scope } };
   });
 }
+
+export const NAMESPACE = { apiVersion: "v1", kind: "Namespace" } as const;
+
+/** Whether the cluster makes the namespace itself. */
+export function isSystemNamespace(name: string, openShift = false): boolean {
+  return (
+    name === "default" || name.startsWith("kube-") || (openShift && /^openshift(-|$)/.test(name))
+  );
+}

@@ -1,5 +1,5 @@
 import { InputError } from "./errors";
-import { mapValues } from "./records";
+import { mapValues } from "./json";
 
 /** Resources as Kubernetes writes them, such as `{ cpu: "500m", memory: "1Gi" }`. */
 export type ResourceList = Record<string, string | number>;

@@ -47,3 +47,9 @@ export function untolerated(taints: readonly Taint[], tolerations: readonly Tole
       !tolerations.some((toleration) => tolerates(toleration, taint)),
   );
 }
+
+/** What a pod needs in order to land on a pool. */
+export interface Placement {
+  nodeSelector: Record<string, string>;
+  tolerations: Toleration[];
+}

@@ -1,6 +1,5 @@
 import type { Manifest } from "./kube-object";
-import type { Placement } from "../../components/pools/model/pools";
-import type { Toleration } from "./taints";
+import type { Placement, Toleration } from "./taints";
 
 export const DEPLOYMENT = { apiVersion: "apps/v1", kind: "Deployment" } as const;
 

@@ -1,12 +1,12 @@
 // Which keys of Pulumi's config are ours. A file and a running program both go through here.
 import { distance } from "fastest-levenshtein";
+import { PREFIX } from "../../components/core/model/stack";
 import type { Fault } from "../../lib/model/errors";
 import { stackSchema } from "../schema";
 import type { Block } from "./tree";
 import { didYouMean } from "./wording";
 
 export const NAMESPACE = "scalebed";
-export const PREFIX = `${NAMESPACE}:`;
 
 export function isSectionName(name: string): boolean {
   return Object.hasOwn(stackSchema.shape, name);

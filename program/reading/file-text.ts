@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
+import { LIMITS } from "../../components/core/model/stack";
 import { hasCode, InputError, messageOf } from "../../lib/model/errors";
 import { encodingOf, textOf } from "../../lib/model/text";
-import { LIMITS } from "../../components/core/model/limits";
 import { visible } from "./wording";
 
 /** What Pulumi's YAML reader refuses, or takes for a line break where editors show none. */

@@ -1,5 +1,6 @@
 // Turns zod's issues into messages for people, each with the repair that it suggests.
 import { z } from "zod";
+import { ENCRYPTED } from "../../components/core/model/stack";
 import type { Fault } from "../../lib/model/errors";
 import { isRecord, valueAt } from "../../lib/model/json";
 import {
@@ -11,7 +12,6 @@ import {
   schemaFor,
   type Schema,
 } from "./schema-shape";
-import { SECRET } from "./secrets";
 import type { Path } from "./tree";
 import { closestWord, didYouMean, show } from "./wording";
 
@@ -94,7 +94,7 @@ function badValue(path: Path, requirement: string, subject: Subject): string {
     const purpose = (schema && descriptionOf(schema)) ?? "";
     return `is missing. Add it: it ${sentence(requirement)} ${purpose}`.trim();
   }
-  if (given === SECRET) {
+  if (given === ENCRYPTED) {
     return `is encrypted, but is needed before Pulumi runs. Set it without --secret: it ${sentence(requirement)}`;
   }
   const isAboutParts = typeof given === "object" && !requirement.startsWith("must be ");
@@ -105,7 +105,7 @@ function badValue(path: Path, requirement: string, subject: Subject): string {
 function badWord(path: Path, requirement: string, words: string[], subject: Subject): Finding {
   const given = valueAt(subject.value, ...path);
   const meant =
-    typeof given === "string" && given !== SECRET ? closestWord(given, words) : undefined;
+    typeof given === "string" && given !== ENCRYPTED ? closestWord(given, words) : undefined;
   const message = badValue(path, requirement, subject) + didYouMean(meant);
   return { path, message, repair: meant === undefined ? undefined : { value: meant } };
 }

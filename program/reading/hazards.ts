@@ -1,6 +1,5 @@
+import { ENCRYPTED, LIMITS } from "../../components/core/model/stack";
 import type { Fault } from "../../lib/model/errors";
-import { LIMITS } from "../../components/core/model/limits";
-import { SECRET } from "./secrets";
 import { childrenOf, type Block, type Path } from "./tree";
 
 export const RESERVED_KEY = "JavaScript reserves the key __proto__. Use another name.";
@@ -22,8 +21,8 @@ export function structuralFaults(value: unknown, path: Path = []): Fault[] {
 
 /** Values that are no longer what their writer had. */
 export function lostValues(value: unknown, path: Path = []): Fault[] {
-  if (value === SECRET) {
-    const message = `${SECRET} only stands for a secret. Set the real one with pulumi config set --secret --path.`;
+  if (value === ENCRYPTED) {
+    const message = `${ENCRYPTED} only stands for a secret. Set the real one with pulumi config set --secret --path.`;
     return [{ path, message }];
   }
   if (typeof value === "string" && GO_TIME.test(value)) return [{ path, message: UNQUOTED_DATE }];

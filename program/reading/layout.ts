@@ -1,7 +1,8 @@
 // The top of a stack file, which is Pulumi's: `config` and a few keys beside it.
+import { PREFIX } from "../../components/core/model/stack";
 import type { Fault } from "../../lib/model/errors";
 import { isRecord } from "../../lib/model/json";
-import { decoded, fullKey, isSectionName, PREFIX } from "./config-keys";
+import { decoded, fullKey, isSectionName } from "./config-keys";
 import type { Block } from "./tree";
 import { closestWord, didYouMean, show } from "./wording";
 

@@ -1,9 +1,9 @@
 // `--set PATH=VALUE`, with paths as `pulumi config set --path` writes them.
+import { LIMITS, PREFIX } from "../../components/core/model/stack";
 import { InputError } from "../../lib/model/errors";
 import { isRecord, valueAt } from "../../lib/model/json";
-import { decoded, NAMESPACE, PREFIX } from "./config-keys";
+import { decoded, NAMESPACE } from "./config-keys";
 import { RESERVED_KEY, structuralFaults, TOO_DEEP } from "./hazards";
-import { LIMITS } from "../../components/core/model/limits";
 import { isEncrypted } from "./secrets";
 import { setAt, type Block, type Path } from "./tree";
 import { visible } from "./wording";

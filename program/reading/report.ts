@@ -1,5 +1,5 @@
+import { LIMITS } from "../../components/core/model/stack";
 import { InputError, type Fault } from "../../lib/model/errors";
-import { LIMITS } from "../../components/core/model/limits";
 import { visible } from "./wording";
 
 /** One error for all the faults: each once, with keys that are safe to print. */

@@ -1,9 +1,7 @@
+import { ENCRYPTED } from "../../components/core/model/stack";
 import { isRecord } from "../../lib/model/json";
 import { literalPattern } from "../../lib/model/text";
 import { childrenOf } from "./tree";
-
-/** What stands for an encrypted value in a spec that was read from a file. Pulumi shows the same. */
-export const SECRET = "[secret]";
 
 /** Whether this is what `pulumi config set --secret` writes. */
 export function isEncrypted(value: unknown): boolean {
@@ -28,6 +26,6 @@ export function withoutSecrets(message: string, decrypted: unknown): string {
   if (patterns.length === 0) return message;
   return message.replace(
     new RegExp(`(?<![a-z0-9])(${patterns.join("|")})(?![a-z0-9])`, "gi"),
-    SECRET,
+    ENCRYPTED,
   );
 }

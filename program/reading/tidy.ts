@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ENCRYPTED } from "../../components/core/model/stack";
 import { isRecord } from "../../lib/model/json";
 import {
   childOf,
@@ -10,15 +11,15 @@ import {
   takesBlock,
   type Schema,
 } from "./schema-shape";
-import { isEncrypted, SECRET } from "./secrets";
+import { isEncrypted } from "./secrets";
 import type { Block } from "./tree";
 
 /**
  * A copy of the value in which, at any depth, a key that was left empty means what its writer meant,
- * the word that picks an alternative has its proper case, and `SECRET` stands for what is encrypted.
+ * the word that picks an alternative has its proper case, and `ENCRYPTED` stands for what is encrypted.
  */
 export function tidy(schema: Schema | undefined, value: unknown): unknown {
-  if (isEncrypted(value)) return SECRET;
+  if (isEncrypted(value)) return ENCRYPTED;
   const list = schema && asList(schema, value);
   if (list) return tidy(schema, list);
   const given = schema && isRecord(value) ? withProperChoice(coreOf(schema), value) : value;

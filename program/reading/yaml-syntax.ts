@@ -6,10 +6,10 @@ import {
   type ParsedNode,
   type YAMLError,
 } from "yaml";
+import { LIMITS } from "../../components/core/model/stack";
 import { boundedTokens } from "../../lib/model/bounded-yaml";
 import type { Fault } from "../../lib/model/errors";
 import { TOO_DEEP } from "./hazards";
-import { LIMITS } from "../../components/core/model/limits";
 import { refusal } from "./report";
 import { visible } from "./wording";
 

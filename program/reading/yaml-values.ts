@@ -9,9 +9,9 @@ import {
   type Scalar,
   type YAMLMap,
 } from "yaml";
+import { LIMITS } from "../../components/core/model/stack";
 import type { Fault } from "../../lib/model/errors";
 import { RESERVED_KEY, TOO_DEEP, UNQUOTED_DATE } from "./hazards";
-import { LIMITS } from "../../components/core/model/limits";
 import { refusal } from "./report";
 import { resolvePlain } from "./scalars";
 import { pathId, type Path } from "./tree";

@@ -1,6 +1,6 @@
 import { z } from "zod";
+import { PREFIX } from "../../components/core/model/stack";
 import { literalPattern } from "../../lib/model/text";
-import { PREFIX } from "../reading/config-keys";
 import { isOptional, keysOf } from "../reading/schema-shape";
 import { defaultOf } from "./rows";
 

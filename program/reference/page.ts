@@ -1,11 +1,10 @@
 import { z } from "zod";
+import { LIMITS, PREFIX } from "../../components/core/model/stack";
 import { KUBECONFIG_LIMITS, MANIFEST_LIMITS, MEBIBYTE } from "../../lib/model/input-limits";
-import { PREFIX } from "../reading/config-keys";
-import { LIMITS } from "../../components/core/model/limits";
 import { coreOf, keysOf, type Schema } from "../reading/schema-shape";
 import { rowsOf, type Row } from "./rows";
 
-const INTRODUCTION = `<!-- Generated from stacks/schema and stacks/reference by \`npm run generate\`. -->
+const INTRODUCTION = `<!-- Generated from the schema and program/reference by \`npm run generate\`. -->
 
 # Stack file reference
 

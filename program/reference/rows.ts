@@ -1,5 +1,6 @@
 // The keys of a section as the rows of a table.
 import { z } from "zod";
+import { valueKinds } from "../../components/core/schema";
 import {
   choicesOf,
   coreOf,
@@ -9,7 +10,6 @@ import {
   layersOf,
   type Schema,
 } from "../reading/schema-shape";
-import { valueKinds } from "../../components/core/schema";
 
 export interface Row {
   /** Such as `pools.<name>.max`. Empty for the section itself. */

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { reportAsMarkdown, reportAsText } from "../../cli/health-report";
-import type { HealthReport } from "../../components/core/model/health";
+import type { HealthReport } from "../../program/health";
 
 const figures = { total: 8, allocated: 6, free: 2, growth: 4 };
 const report: HealthReport = {

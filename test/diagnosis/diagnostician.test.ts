@@ -1,4 +1,6 @@
 // A real API server and scheduler. Pods execute nowhere here, so a small server gives their logs.
+import { LENSES } from "../support/history";
+import { lens } from "../../components/keda/findings";
 import { once } from "node:events";
 import { appendFile, readFile } from "node:fs/promises";
 import https from "node:https";
@@ -48,7 +50,13 @@ async function runPod(namespace: string, name: string, container: object = {}, a
 function diagnostician(site: Partial<Site> = {}) {
   const whole = { name: "cluster", kubeconfig: cluster.kubeconfig, scope: {}, pools: {} };
   const sites = [{ ...whole, processes: [{ folder: cluster.folder }], ...site }];
-  return new Diagnostician({ stack: "ci", setting: [], sites, secrets: ["PLANTED-stack"] });
+  return new Diagnostician({
+    stack: "ci",
+    setting: [],
+    sites,
+    lenses: LENSES,
+    secrets: ["PLANTED-stack"],
+  });
 }
 
 async function write(by: Diagnostician, signal?: AbortSignal) {
@@ -176,7 +184,7 @@ it("records what a suite has cleaned up, and writes no planted secret anywhere",
   ]);
 });
 
-const SHARE = { namespaces: ["ours"], kedaNamespace: "keda" };
+const SHARE = { namespaces: ["ours"], addons: [{ namespace: "keda", names: lens.names }] };
 
 it("reads only our namespaces and KEDA's own objects on a shared cluster", async () => {
   const { text, recorded } = await write(diagnostician({ scope: SHARE, processes: [] }));

@@ -4,7 +4,7 @@ import { literalPattern } from "../../lib/model/text";
 import { textOf } from "../support/docs";
 
 /** Each source file, with the texts that it joins by `+` in one piece. */
-const sources = globSync("{cli,components,lib,stacks,testing}/**/*.ts").map((file) =>
+const sources = globSync("{cli,components,diagnosis,lib,program,testing}/**/*.ts").map((file) =>
   textOf(file).replace(/["`] \+\s+["`]/g, ""),
 );
 

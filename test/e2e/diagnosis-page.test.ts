@@ -1,4 +1,5 @@
 // The page at its worst, in a real browser. run.test.ts opens the page of a real run.
+import { LENSES } from "../support/history";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
@@ -41,7 +42,7 @@ beforeAll(async () => {
     files: [MARKUP],
     notCollected: [{ what: MARKUP, why: MARKUP }],
   };
-  await writeFile(file, renderPage({ ...crowdedStory().until(1800), ...words }));
+  await writeFile(file, renderPage({ ...crowdedStory().until(1800), ...words }, LENSES));
   if (CHROMIUM) browser = await launchChromium();
 });
 beforeEach(({ skip }) => skip(!CHROMIUM, NO_CHROMIUM));

@@ -4,10 +4,10 @@ import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
 import { packageRoot } from "../../lib/host/folders";
 import { isAlive } from "../../lib/host/process-identity";
-import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
+import { SCALED_OBJECT } from "../../lib/model/scalers";
+import { chartsMissing } from "../material";
 import { Project } from "../support/project";
 import { clientOf, crash, processesOf, scaleWithKeda } from "../support/scaling";
-import { chartsMissing } from "../material";
 
 const STACK = "A_Long_Stack_Name".padEnd(70, "_X");
 const METRICS = {

@@ -1,12 +1,12 @@
 // These need Kueue's Go module and those of its frameworks, but no cluster.
 import { describe, expect, it } from "vitest";
 import YAML from "yaml";
+import { apisOf, FRAMEWORK_NAMES } from "../../components/kueue/model/frameworks";
 import { MultiKueue, type MultiKueueArgs } from "../../components/kueue/multikueue";
-import { frameworkCrds } from "../../components/kueue/host/framework-crds";
+import { frameworkCrds } from "../../components/kueue/plan";
 import { moduleManifests } from "../../lib/host/module-manifests";
 import { BUILT_IN_KINDS, kindsDefinedBy } from "../../lib/model/kinds";
 import { singleContext } from "../../lib/model/kubeconfig/write";
-import { apisOf, FRAMEWORK_NAMES } from "../../components/kueue/model/frameworks";
 import { declare, mockCluster, objectsOf, profileWith } from "../support/mocks";
 
 const kubeconfig = singleContext("mock", { server: "https://mock.invalid" }, { token: "admin" });

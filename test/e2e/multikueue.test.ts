@@ -6,7 +6,7 @@ import { Daemons } from "../../lib/host/daemons";
 import { packageRoot } from "../../lib/host/folders";
 import { isAlive } from "../../lib/host/process-identity";
 import { KubeClient, refOf } from "../../lib/kube/client";
-import { checkKueue } from "../../components/kueue/health";
+import { kueueChecks } from "../../components/kueue/health";
 import { foreignKueue } from "../../components/kueue/live/survey";
 import { waitForObjects } from "../../lib/kube/readiness";
 import { conditionOf } from "../../lib/model/kube-object";
@@ -261,7 +261,9 @@ describe("a worker that was there before, and whose kubeconfig has an exec plugi
     }
     expect(processes.filter(isAlive)).toEqual([]);
     expect(
-      await checkKueue(standing.client, { version: "", namespace: "", workers: {} }),
+      await kueueChecks({ kueue: { version: "", namespace: "", workers: {} } })[0]!.run(
+        standing.client,
+      ),
     ).toMatchObject([
       { status: "failed", message: expect.stringContaining("Kueue does not answer") },
     ]);

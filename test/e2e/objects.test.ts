@@ -1,7 +1,7 @@
 // The rules for objects, through the real engine, on a control plane that the stacks did not make.
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { refOf } from "../../lib/kube/client";
-import { HPA } from "../../components/keda/model/scaled-objects";
+import { HPA } from "../../lib/model/scalers";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { Project } from "../support/project";
 import { eventually, gone, namespace } from "../support/shared-cluster";

@@ -1,17 +1,18 @@
 // The pool emulator's process on a real control plane with real kwok. The steps share one cluster.
 import { rm } from "node:fs/promises";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import type { PoolArgs } from "../../components/core/model/cluster-profile";
+import { daemonFor } from "../../components/platforms/local/host/processes";
+import { EMULATOR_DAEMON, type EmulatorConfig } from "../../components/pools/host/config";
+import { readAutoscalerStatus } from "../../components/pools/live/autoscaler-status";
+import { POOL_LABEL, resolvePools } from "../../components/pools/model/pools";
+import { STATUS_CONFIG_MAP } from "../../components/pools/model/scaling/status";
 import { lifecycle } from "../../components/pools/resources/emulated-pools";
 import { Daemons } from "../../lib/host/daemons";
-import { EMULATOR_DAEMON, type EmulatorConfig } from "../../components/pools/host/config";
 import { readRecord } from "../../lib/host/files";
-import { daemonFor } from "../../components/platforms/local/host/processes";
 import { isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
-import { readAutoscalerStatus } from "../../components/pools/live/autoscaler-status";
 import { refOf, type KubeClient } from "../../lib/kube/client";
 import { HOSTNAME_LABEL, isNodeReady, NODE } from "../../lib/model/node";
-import { POOL_LABEL, resolvePools, type PoolArgs } from "../../components/pools/model/pools";
-import { STATUS_CONFIG_MAP } from "../../components/pools/model/scaling/status";
 import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { nodesOf, pod, podSpec, runningPods, workload } from "../support/workloads";
 

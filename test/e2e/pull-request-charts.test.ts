@@ -2,10 +2,10 @@
 // SCALEBED_TEST_WVA_CHART names the chart of llm-d's autoscaler. Without it, a small one stands in.
 import path from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { Mark } from "../../components/core/model/marks";
 import type { KubeClient } from "../../lib/kube/client";
 import { describeObject } from "../../lib/model/kube-object";
-import { Mark } from "../../components/core/model/marks";
-import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
+import { SCALED_OBJECT } from "../../lib/model/scalers";
 import { DEPLOYMENT } from "../../lib/model/workloads";
 import {
   binding,

@@ -7,7 +7,7 @@ import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { packageRoot } from "../../lib/host/folders";
-import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
+import { SCALED_OBJECT } from "../../lib/model/scalers";
 import { CHROMIUM, launchChromium, NO_CHROMIUM, openPage } from "../support/browser";
 import { filesIn, occurrences } from "../support/diagnosis";
 import { Project } from "../support/project";

@@ -1,11 +1,11 @@
 // Pull requests' stacks on the stack `local`, through the real engine and the real KEDA.
 import { readFile } from "node:fs/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { KubeClient, refOf } from "../../lib/kube/client";
 import { withMarks } from "../../components/core/model/marks";
+import { KubeClient, refOf } from "../../lib/kube/client";
 import { hashedName } from "../../lib/model/names";
 import { uniqueRbacName } from "../../lib/model/rbac/names";
-import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
+import { SCALED_OBJECT } from "../../lib/model/scalers";
 import { Project } from "../support/project";
 import { eventually, gone, may, namespace, RBAC } from "../support/shared-cluster";
 import { idleDeployment } from "../support/workloads";

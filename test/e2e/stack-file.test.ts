@@ -12,7 +12,7 @@ import { Project, type CallOptions } from "../support/project";
 const options = { project: "my-suite" };
 const dist = path.join(packageRoot(), "dist");
 const PROGRAM = `
-const { readStackConfig, secretSections } = require(${JSON.stringify(`${dist}/stacks/config.js`)});
+const { readStackConfig, secretSections } = require(${JSON.stringify(`${dist}/program/config.js`)});
 require("node:fs").writeFileSync("seen.json", JSON.stringify([readStackConfig(), secretSections()]));
 `;
 

@@ -1,8 +1,9 @@
 // `npm run test:fetch [-- --tools]`. No test runs it: it is the one step that contacts these hosts.
 import path from "node:path";
+import { kedaChartUrl } from "../../components/keda/model/versions";
 import { DEVICE_PLUGIN_CHART } from "../../components/platforms/aks/model/addons";
 import { messageOf } from "../../lib/model/errors";
-import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../components/keda/model/versions";
+import { KEDA_CHART_DIGESTS } from "../../lib/model/versions";
 import * as endToEnd from "../support/setup-e2e";
 import * as quick from "../support/setup-quick";
 import { fetchedCharts, fetchedSchemas, SCHEMA_PINS } from ".";

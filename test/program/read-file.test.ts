@@ -3,6 +3,7 @@ import os from "node:os";
 import path from "node:path";
 import * as fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { LIMITS } from "../../components/core/model/stack";
 import { InputError } from "../../lib/model/errors";
 import {
   formatStackFile,
@@ -10,7 +11,6 @@ import {
   readStackFile,
   type ReadOptions,
 } from "../../program/read-file";
-import { LIMITS } from "../../components/core/model/limits";
 import { faultsOf } from "../support/faults";
 
 const CLEAN = `config:

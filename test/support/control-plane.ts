@@ -1,7 +1,10 @@
 import { mkdtemp } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import { removeControlPlane, startControlPlane } from "../../components/platforms/local/host/control-plane";
+import {
+  removeControlPlane,
+  startControlPlane,
+} from "../../components/platforms/local/host/control-plane";
 import { KubeClient } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
 

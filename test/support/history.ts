@@ -1,7 +1,9 @@
+import { addonLenses } from "../../program/needs";
+import type { PoolArgs } from "../../components/core/model/cluster-profile";
+import { POOL_LABEL, resolvePools, summarisePools } from "../../components/pools/model/pools";
 import { analyse, ranked } from "../../diagnosis/model/analysis";
 import { History } from "../../diagnosis/model/history";
 import { DIAGNOSIS_FORMAT, type Diagnosis } from "../../diagnosis/model/report";
-import { POOL_LABEL, resolvePools, summarisePools, type PoolArgs } from "../../components/pools/model/pools";
 
 const START = Date.parse("2030-01-01T00:00:00Z");
 
@@ -49,9 +51,11 @@ export function running(pod: any, nodeName: string): any {
   return { ...pod, spec: { ...pod.spec, nodeName }, status };
 }
 
+export const LENSES = await addonLenses();
+
 /** A history that a test tells, with times in seconds. */
 export class Story {
-  readonly history = new History();
+  readonly history = new History(LENSES);
   private events = 0;
 
   constructor(private readonly pools: Record<string, PoolArgs> = {}) {}
@@ -80,7 +84,7 @@ export class Story {
   until(seconds: number): Diagnosis {
     const span = { from: START, to: second(seconds) };
     const pools = summarisePools(resolvePools(this.pools));
-    const { findings, ...timeline } = analyse(this.history, pools, span);
+    const { findings, ...timeline } = analyse(this.history, pools, span, LENSES);
     return {
       format: DIAGNOSIS_FORMAT,
       stack: "ci",

@@ -1,15 +1,23 @@
-import { lifecycle as hostEndpoints } from "../../components/processes/resources/host-endpoints";
+import { metricsObstacle } from "../../components/keda/live/probes";
+import { KEDA_PARTS, kedaProcesses } from "../../components/keda/model/host-processes";
+import {
+  calledServices,
+  moduleRelease,
+  type KedaPart,
+} from "../../components/keda/model/manifests";
 import { startAddonProcesses } from "../../components/processes/host/addon-processes";
+import type { HostEndpoints } from "../../components/processes/model/host-process";
+import {
+  hostOf,
+  routedToHost,
+  serviceCallsOf,
+} from "../../components/processes/model/service-routes";
+import { lifecycle as hostEndpoints } from "../../components/processes/resources/host-endpoints";
 import { Daemons } from "../../lib/host/daemons";
 import { moduleManifests } from "../../lib/host/module-manifests";
 import { refOf } from "../../lib/kube/client";
-import { metricsObstacle } from "../../components/keda/live/probes";
 import { waitUntil } from "../../lib/kube/wait";
-import type { HostEndpoints } from "../../components/processes/model/host-process";
-import { KEDA_MODULE_VERSION } from "../../components/keda/model/versions";
-import { KEDA_PARTS, KEDA_PROGRAMS, kedaProcesses } from "../../components/keda/model/host-processes";
-import { calledServices, moduleRelease, type KedaPart } from "../../components/keda/model/manifests";
-import { hostOf, routedToHost, serviceCallsOf } from "../../components/processes/model/service-routes";
+import { KEDA_MODULE_VERSION, KEDA_PROGRAMS } from "../../lib/model/versions";
 import type { TestCluster } from "./control-plane";
 import { profileWith } from "./mocks";
 

@@ -1,9 +1,11 @@
+import type { PoolArgs } from "../../components/core/model/cluster-profile";
 import { kwokTemplate } from "../../components/platforms/local/host/kwok-nodes";
-import { POOL_LABEL, resolvePools, type PoolArgs } from "../../components/pools/model/pools";
+import { POOL_LABEL, resolvePools } from "../../components/pools/model/pools";
 import { Planner, type Plan } from "../../components/pools/model/scaling/planner";
 import {
   nodeGroups,
   offerOf,
+  type LocalVolume,
   type NodeGroup,
   type Snapshot,
 } from "../../components/pools/model/scaling/snapshot";
@@ -14,7 +16,6 @@ import {
   type TrackedNode,
   type TrackedPod,
 } from "../../components/pools/model/scaling/tracked";
-import type { LocalVolume } from "../../components/pools/model/scaling/volumes";
 import { pod, workload } from "./workloads";
 
 export const SCALE_DOWN_AFTER_MS = 60_000;

@@ -8,7 +8,7 @@ import { execa, execaSync } from "execa";
 import { cacheFolder, packageRoot } from "../../lib/host/folders";
 import { withLock } from "../../lib/host/lock";
 import { ensureModuleFiles, ensureProgram, type ToolRequest } from "../../lib/host/tools";
-import { RECENT_ETCD } from "../../lib/host/tools/catalogue";
+import { RECENT_ETCD } from "../../lib/model/versions";
 import type { Outcome, Project } from "./project";
 
 const COMMIT = "c49fb7f";

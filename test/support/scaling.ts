@@ -4,7 +4,7 @@ import { Daemons } from "../../lib/host/daemons";
 import { isAlive, type ProcessIdentity } from "../../lib/host/process-identity";
 import { KubeClient } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
-import { SCALED_OBJECT } from "../../components/keda/model/scaled-objects";
+import { SCALED_OBJECT } from "../../lib/model/scalers";
 import { DEPLOYMENT } from "../../lib/model/workloads";
 import type { Project } from "./project";
 import { idleDeployment } from "./workloads";

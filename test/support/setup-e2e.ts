@@ -2,7 +2,7 @@ import path from "node:path";
 import { execa } from "execa";
 import { packageRoot } from "../../lib/host/folders";
 import { ensureModuleFiles, ensurePrograms } from "../../lib/host/tools";
-import { RECENT_ETCD } from "../../lib/host/tools/catalogue";
+import { RECENT_ETCD } from "../../lib/model/versions";
 
 async function prepareKindRig(): Promise<void> {
   const rig = path.join(packageRoot(), "test", "rig", "kind", "rig");

@@ -1,8 +1,7 @@
 import { existsSync } from "node:fs";
 import { Diagnostician } from "../../../diagnosis";
 import { DiagnosisFolder } from "../../../diagnosis/folder";
-import type { Diagnosis } from "../../../diagnosis/model/report";
-import { summaryText } from "../../../diagnosis/model/text";
+import { summaryText, type Diagnosis } from "../../../diagnosis/model";
 import { ScalebedError } from "../../../lib/model/errors";
 import type { Stack } from "../stack";
 import { subjectOf } from "./subject";

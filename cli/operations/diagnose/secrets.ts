@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import type { HandedOver } from "../../../components/suites/host/hand-over";
-import { credentialsWithin, namesCredential } from "../../../diagnosis/model/masker";
-import { PUBLISHED_PASSPHRASE } from "../secrets";
+import type { HandedOver } from "../../../components/suites/host";
+import { credentialsWithin, namesCredential } from "../../../diagnosis/model";
+import { PUBLISHED_PASSPHRASE } from "../project";
 import type { Stack } from "../stack";
 
 /** What may be secret besides the stack's declared secrets, found without a cluster, which may be dead. */

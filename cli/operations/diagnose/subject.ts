@@ -1,20 +1,22 @@
 // What there is to diagnose of a stack, which may be up, half made, or dead.
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import type { Installation } from "../../../components/core/addon";
+import { referencedStack } from "../../../components/core/model/dependents";
+import type { StackOutputs } from "../../../components/core/model/outputs";
+import { MAIN_CLUSTER, workerClusterName } from "../../../components/core/model/stack";
+import { tenantNamespaces } from "../../../components/core/model/tenant-namespaces";
+import { resolvePools, STATUS_CONFIG_MAP, summarisePools } from "../../../components/pools/model";
+import type { HandedOver } from "../../../components/suites/host";
 import type { Subject } from "../../../diagnosis";
 import type { Site } from "../../../diagnosis/investigation";
+import type { Scope } from "../../../diagnosis/live";
+import type { Lens } from "../../../diagnosis/model";
 import { listIfPresent } from "../../../lib/host/files";
 import { clusterFolder } from "../../../lib/host/folders";
-import type { HandedOver } from "../../../components/suites/host/hand-over";
-import type { Scope } from "../../../diagnosis/live/scope";
-import { referencedStack } from "../../../components/core/model/dependents";
 import { InputError } from "../../../lib/model/errors";
-import type { StackOutputs } from "../../../components/core/model/outputs";
-import { resolvePools, summarisePools } from "../../../components/pools/model/pools";
-import { STATUS_CONFIG_MAP } from "../../../components/pools/model/scaling/status";
-import { MACHINE_API_NAMESPACE } from "../../../components/platforms/openshift/model/machine-sets";
-import { tenantNamespaces } from "../../../components/core/model/tenant-namespaces";
-import { MAIN_CLUSTER, namedClustersOf, workerClusterName } from "../../../program/clusters";
+import { ADDONS } from "../../../program/addons";
+import { addonLenses, namedClustersOf } from "../../../program/needs";
 import { platformOf } from "../../../program/platforms";
 import type { StackSpec } from "../../../program/schema";
 import { exportState } from "../backend";
@@ -28,10 +30,12 @@ import { likelySecrets } from "./secrets";
 
 const WORKER = workerClusterName("");
 
-/** Either may be missing: the hand-over comes last in an `up`, and a stack outlives its file. */
 interface Knowledge {
+  /** It comes last in an `up`. */
   handedOver?: HandedOver;
+  /** A stack may outlive its file. */
   spec?: StackSpec;
+  lenses: Lens[];
 }
 
 /** By the cluster's name. Before the hand-over, only the state's providers have them. */
@@ -71,41 +75,66 @@ function isOwn(name: string, { handedOver, spec }: Knowledge): boolean {
   return section !== undefined && platformOf(section).createsCluster;
 }
 
+function installationsOf({ handedOver }: Knowledge): (Installation & { title: string })[] {
+  return ADDONS.flatMap((addon) => {
+    const found = handedOver && addon.installed?.(handedOver.outputs);
+    return found ? { ...found, title: addon.title } : [];
+  });
+}
+
+/** The add-ons that serve tenants from a namespace of their own. */
+function sharedAddons({ handedOver, spec, lenses }: Knowledge): Scope["addons"] {
+  return ADDONS.flatMap((addon) => {
+    const lens = lenses.find(({ name }) => name === addon.name);
+    const namespace = handedOver
+      ? addon.installed?.(handedOver.outputs)?.namespace
+      : spec && addon.home?.(spec);
+    return lens?.isShared && namespace !== undefined ? { namespace, names: lens.names } : [];
+  });
+}
+
+function autoscalerNamespaceOf(name: string, { handedOver, spec }: Knowledge): string {
+  const outputs = name === MAIN_CLUSTER ? handedOver?.outputs : undefined;
+  const cluster = outputs ?? (spec && namedClustersOf(spec)[name]);
+  const [namespace] = (cluster && platformOf(cluster).autoscalerNamespaces?.(outputs)) ?? [];
+  return namespace ?? STATUS_CONFIG_MAP.namespace;
+}
+
 function scopeOf(name: string, known: Knowledge, tenant?: string): Scope {
-  const { outputs, suite } = known.handedOver ?? {};
   const own = isOwn(name, known);
   const tenants = namespacesByTenant(known);
   const narrowed = tenant === undefined ? Object.values(tenants).flat() : tenants[tenant];
-  const usual = suite?.openShift ? MACHINE_API_NAMESPACE : STATUS_CONFIG_MAP.namespace;
   return {
     namespaces: own && tenant === undefined ? undefined : narrowed,
-    kedaNamespace: name === MAIN_CLUSTER ? (outputs ?? known.spec)?.keda?.namespace : undefined,
-    autoscalerNamespace: own ? (outputs?.azure?.identity?.namespace ?? usual) : undefined,
+    addons: name === MAIN_CLUSTER ? sharedAddons(known) : [],
+    autoscalerNamespace: own ? autoscalerNamespaceOf(name, known) : undefined,
   };
 }
 
-function poolsOf(name: string, { handedOver, spec }: Knowledge): Site["pools"] {
-  const outputs = handedOver?.outputs;
-  if (name !== MAIN_CLUSTER) return outputs?.kueue?.workers[name.slice(WORKER.length)]?.pools ?? {};
-  return outputs?.pools ?? summarisePools(resolvePools(spec?.cluster.pools));
+function poolsOf(name: string, known: Knowledge): Site["pools"] {
+  const { handedOver, spec } = known;
+  if (name === MAIN_CLUSTER)
+    return handedOver?.outputs.pools ?? summarisePools(resolvePools(spec?.cluster.pools));
+  const workers = installationsOf(known).flatMap(({ workers = {} }) => Object.entries(workers));
+  return workers.find(([worker]) => workerClusterName(worker) === name)?.[1].pools ?? {};
 }
 
-/** A stack on another stack's `local` cluster is served by that one's KEDA processes. */
-function borrowedKeda({ project }: Stack, spec?: StackSpec): Site["processes"] {
+/** A stack on another stack's cluster is served by that one's add-on processes. */
+function borrowedProcesses({ project }: Stack, { spec, lenses }: Knowledge): Site["processes"] {
   const base = spec && platformOf(spec.cluster).standing?.(spec.cluster).stack;
   if (base === undefined || referencedStack(base, project.name).stack !== base) return [];
-  return [{ folder: clusterFolder(base, MAIN_CLUSTER), names: /^keda-/ }];
+  const folder = clusterFolder(base, MAIN_CLUSTER);
+  return lenses.flatMap(({ isShared, name }) =>
+    isShared ? { folder, names: new RegExp(`^${name}-`) } : [],
+  );
 }
 
-function settingOf({ handedOver, spec }: Knowledge): string[] {
+function settingOf(known: Knowledge): string[] {
+  const { handedOver, spec } = known;
   if (!handedOver) return spec ? [spec.cluster.platform] : [];
-  const { platform, kubernetesVersion, keda, kueue } = handedOver.outputs;
-  return [
-    platform,
-    `Kubernetes ${kubernetesVersion}`,
-    ...(keda ? [`KEDA ${keda.version}`] : []),
-    ...(kueue ? [`Kueue ${kueue.version}`] : []),
-  ];
+  const { platform, kubernetesVersion } = handedOver.outputs;
+  const addons = installationsOf(known).map(({ title, version }) => `${title} ${version}`);
+  return [platform, `Kubernetes ${kubernetesVersion}`, ...addons];
 }
 
 /** Undefined when the stack has no cluster, and has left no process's log on this machine. */
@@ -115,7 +144,8 @@ export async function subjectOf(stack: Stack, tenant?: string): Promise<Subject 
     throw error;
   });
   const spec = definition?.spec;
-  const known = { spec, handedOver: await handOverOf(stack) };
+  const lenses = await addonLenses();
+  const known = { spec, lenses, handedOver: await handOverOf(stack) };
   const kubeconfigs = await kubeconfigsOf(stack, known.handedOver?.outputs);
   const folders = await listIfPresent(path.join(stack.folder, "clusters"));
   if (kubeconfigs.size + folders.length === 0) return undefined;
@@ -123,9 +153,11 @@ export async function subjectOf(stack: Stack, tenant?: string): Promise<Subject 
 
   const workers = [...kubeconfigs.keys(), ...folders].filter((name) => name.startsWith(WORKER));
   const names = [MAIN_CLUSTER, ...new Set(workers.sort())];
-  // An add-on beside somebody else's cluster has a folder of its own, such as `kueue-worker-a`.
+  // An add-on beside somebody else's cluster has a folder of its own, named after both.
   const clusterOf = (folder: string): string =>
-    names.find((name) => [name, `kueue-${name}`].includes(folder)) ?? MAIN_CLUSTER;
+    names.find((name) =>
+      [name, ...ADDONS.map((addon) => `${addon.name}-${name}`)].includes(folder),
+    ) ?? MAIN_CLUSTER;
   const sites = names.map((name) => ({
     name,
     kubeconfig: kubeconfigs.get(name),
@@ -135,13 +167,14 @@ export async function subjectOf(stack: Stack, tenant?: string): Promise<Subject 
       ...folders
         .filter((folder) => clusterOf(folder) === name)
         .map((folder) => ({ folder: clusterFolder(stack.name, folder) })),
-      ...(name === MAIN_CLUSTER ? borrowedKeda(stack, spec) : []),
+      ...(name === MAIN_CLUSTER ? borrowedProcesses(stack, known) : []),
     ],
   }));
   return {
     stack: stack.name,
     setting: settingOf(known),
     sites,
+    lenses,
     secrets: await likelySecrets(stack, known.handedOver),
     declaredSecrets: await declaredSecrets(stack, definition?.text),
     pulumiLog: stack.logFile,

@@ -3,7 +3,7 @@ import path from "node:path";
 import YAML from "yaml";
 import { packageRoot } from "../../../lib/host/folders";
 import { InputError } from "../../../lib/model/errors";
-import { PUBLISHED_SALT } from "../secrets";
+import { PUBLISHED_SALT } from "../project";
 import { INSTALLED_PACKAGE, type Site } from "./site";
 
 export interface NewFile {

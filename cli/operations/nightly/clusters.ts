@@ -1,28 +1,23 @@
 // Whether a stack's clusters can be asked at all. The engine must not be the one to find out: its
 // refresh drops the objects of a silent cluster on this machine from state.
-import type { Lifecycle } from "../../../components/core/resources/lifecycle";
+import type { Drift } from "../../../components/core/model/health";
+import { lifecycleOf, resourceType } from "../../../components/core/resources/lifecycle";
 import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import { ScalebedError } from "../../../lib/model/errors";
-import type { Drift } from "../../../components/core/model/nightly";
+import { PLATFORMS } from "../../../program/platforms";
 import { describeUrn } from "../progress";
 import { revealed, type StoredResource } from "../state";
 
 export class UnreachableError extends ScalebedError {}
 
-/** The clusters on this machine, whose processes or containers tell whether they are dead. */
-const ON_THIS_MACHINE: Record<string, () => Promise<{ lifecycle: unknown }>> = {
-  "pulumi-nodejs:dynamic/scalebed:LocalCluster": () =>
-    import("../../../components/platforms/local/resources/local-cluster"),
-  "pulumi-nodejs:dynamic/scalebed:KindCluster": () =>
-    import("../../../components/platforms/kind/resources/kind-cluster"),
-};
-
 async function deathOf({ type, urn, outputs }: StoredResource): Promise<Drift[]> {
-  const lifecycle = (await ON_THIS_MACHINE[type]?.())?.lifecycle as Lifecycle<object> | undefined;
-  if (!lifecycle?.inspect) return [];
+  const kind = Object.values(PLATFORMS)
+    .flatMap(({ clusterResource }) => clusterResource ?? [])
+    .find((each) => resourceType(each) === type);
+  if (kind === undefined) return [];
   const { spec, result } = revealed(outputs) as { spec: object; result: object };
-  const found = await lifecycle.inspect(spec, result);
+  const found = await lifecycleOf(kind).inspect?.(spec, result);
   if (!found?.replace) return [];
   const problem = `It is dead: ${found.description}`;
   return [{ object: describeUrn(urn), urn, change: "broken", fields: [], problem }];

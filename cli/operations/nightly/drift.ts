@@ -1,8 +1,8 @@
 // Reads the steps of a refreshed preview as drift.
 import type { StepEventMetadata } from "@pulumi/pulumi/automation";
 import { driftedFields, grownLists } from "../../../components/core/model/drift";
+import type { Drift } from "../../../components/core/model/health";
 import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
-import type { Drift } from "../../../components/core/model/nightly";
 import { describeUrn } from "../progress";
 import { isBookkeeping } from "../steps";
 

@@ -1,18 +1,21 @@
 import { readFile } from "node:fs/promises";
+import type { Swept } from "../../../components/core/live/orphans";
+import {
+  statusOf,
+  type Drift,
+  type Finding,
+  type StackNight,
+} from "../../../components/core/model/health";
 import { readIfPresent, removeTree, writePrivateFile } from "../../../lib/host/files";
 import { say } from "../../../lib/host/say";
 import { KubeClient } from "../../../lib/kube/client";
-import { runCanary } from "../../../components/keda/live/canary";
-import type { Swept } from "../../../components/core/live/orphans";
 import { messageOf } from "../../../lib/model/errors";
-import type { Finding } from "../../../components/core/model/health";
-import { statusOf, type Drift, type StackNight } from "../../../components/core/model/nightly";
+import { ADDONS } from "../../../program/addons";
 import { check } from "../check";
 import { deployedDefinition } from "../definition";
-import type { EngineOptions } from "../engine";
 import { requireUp } from "../hand-over";
 import { changing } from "../hold";
-import { InterruptedError } from "../interruption";
+import { InterruptedError, type EngineOptions } from "../interruption";
 import { exclusively } from "../locks";
 import type { Project } from "../project";
 import { maskedFinding, reportMasker } from "../report-masker";
@@ -62,17 +65,11 @@ async function compare(stack: Stack, night: Night, options: NightlyOptions): Pro
 
 async function health(stack: Stack): Promise<Finding[]> {
   const { findings } = await check(stack);
-  const { kubeconfig, keda, tenants } = (await requireUp(stack)).outputs;
-  const kedaAnswers = findings.some(
-    ({ subject, status }) => subject === "KEDA" && status !== "failed",
-  );
-  if (!keda || !kedaAnswers) return findings;
-  const [ofTenant] = Object.values(tenants).flatMap(({ namespaces }) => Object.values(namespaces));
-  const canary = await runCanary(new KubeClient(await readFile(kubeconfig, "utf8")), {
-    owner: { project: stack.project.name, stack: stack.name },
-    namespace: ofTenant ?? (keda.managedBy === "scalebed" ? keda.namespace : "default"),
-  });
-  return [...findings, canary];
+  const { outputs } = await requireUp(stack);
+  const client = new KubeClient(await readFile(outputs.kubeconfig, "utf8"));
+  const live = { owner: { project: stack.project.name, stack: stack.name }, outputs };
+  const exercised = ADDONS.map(async (addon) => addon.exercise?.(client, live, findings) ?? []);
+  return [...findings, ...(await Promise.all(exercised)).flat()];
 }
 
 async function withoutSecrets(stack: Stack, night: Night): Promise<Night> {

@@ -1,6 +1,8 @@
 import { say } from "../../../lib/host/say";
 import { ScalebedError } from "../../../lib/model/errors";
-import { runEngine, type EngineOptions } from "../engine";
+import { PLATFORMS } from "../../../program/platforms";
+import { runEngine } from "../engine";
+import type { EngineOptions } from "../interruption";
 import { settlePendingOperations } from "../pending";
 import { describeUrn } from "../progress";
 import type { Stack } from "../stack";
@@ -8,16 +10,11 @@ import type { PlannedStep } from "./drift";
 import { refreshState } from "./refresh";
 import { VARIABLES, type Survey } from "./survey";
 
-const CLOUD_CLUSTER = /:(ManagedCluster|OpenShiftCluster)$/;
-
 /** The step in words, if it is too much for a run that nobody watches. */
-function forbidden({ op, type, urn }: PlannedStep): string | undefined {
-  const holdsMachines = type.startsWith("azure-native:") || type.endsWith(":MachineSet");
+function forbidden(step: PlannedStep): string | undefined {
   const isForbidden =
-    op === "delete" ||
-    (op === "replace" && holdsMachines) ||
-    (op === "create" && CLOUD_CLUSTER.test(type));
-  return isForbidden ? `${op} ${describeUrn(urn)}` : undefined;
+    step.op === "delete" || Object.values(PLATFORMS).some((each) => each.needsSupervision?.(step));
+  return isForbidden ? `${step.op} ${describeUrn(step.urn)}` : undefined;
 }
 
 /** Restores what the survey found, or else changes nothing and says why. */

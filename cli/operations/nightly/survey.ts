@@ -1,9 +1,10 @@
-import { ScalebedError } from "../../../lib/model/errors";
-import { RENEWAL_VARIABLE } from "../../../components/core/model/expiry";
-import type { Drift } from "../../../components/core/model/nightly";
 import { ALLOW_REPLACE, TAKE_OVER } from "../../../components/core/model/consent";
+import { RENEWAL_VARIABLE } from "../../../components/core/model/expiry";
+import type { Drift } from "../../../components/core/model/health";
+import { ScalebedError } from "../../../lib/model/errors";
 import { exportState } from "../backend";
-import { runEngine, type EngineOptions } from "../engine";
+import { runEngine } from "../engine";
+import type { EngineOptions } from "../interruption";
 import type { Stack } from "../stack";
 import { isEmpty, managedResource, resourcesOf, type StoredResource } from "../state";
 import { findDeadClusters } from "./clusters";

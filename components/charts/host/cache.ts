@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import path from "node:path";
-import { hasCode, InputError } from "../../../lib/model/errors";
 import { writePrivateFile } from "../../../lib/host/files";
 import { cacheFolder } from "../../../lib/host/folders";
 import { withLock } from "../../../lib/host/lock";
+import { hasCode, InputError } from "../../../lib/model/errors";
 
 export interface Content {
   bytes: Buffer;

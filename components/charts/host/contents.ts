@@ -4,7 +4,7 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
 import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
-import type { TemplateFeatures } from "../model/arrange";
+import type { TemplateFeatures } from "../model/plan";
 
 const ARCHIVE = /^$|(^|\/)charts\/[^/]+\.tgz$/;
 const TEMPLATE = /(^|\/)templates\//;

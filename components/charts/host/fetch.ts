@@ -1,17 +1,10 @@
 import { existsSync } from "node:fs";
 import { readFile, stat } from "node:fs/promises";
 import path from "node:path";
-import {
-  chartSource,
-  isUrl,
-  parseUrl,
-  printable,
-  spellingsOf,
-  type ChartRef,
-  type RemoteChart,
-} from "../model/source";
-import { InputError, ScalebedError } from "../../../lib/model/errors";
 import { projectRoot } from "../../../lib/host/folders";
+import { InputError, ScalebedError } from "../../../lib/model/errors";
+import { isUrl, parseUrl, printable } from "../../../lib/model/urls";
+import { chartSource, spellingsOf, type ChartRef, type RemoteChart } from "../model/source";
 import { bytesIfPresent, checkDigest, pinnedFile, type Content } from "./cache";
 
 // The HTTP client is imported only on a miss: most runs find everything in the cache.
@@ -49,12 +42,16 @@ async function fromMirror(mirror: string, files: readonly string[]): Promise<Con
 async function fromHome(source: RemoteChart): Promise<Content> {
   const origin = printable(source.url);
   if (source.type === "archive") {
-    return { bytes: await (await import("../../../lib/host/download")).download(source.url), origin };
+    return {
+      bytes: await (await import("../../../lib/host/download")).download(source.url),
+      origin,
+    };
   }
   const { url, name, version } = source;
+  const { downloadFromRepository, pullChart } = await import("./repository");
   const bytes = await (source.type === "oci"
-    ? (await import("../../../lib/host/registry")).pullChart(url, version)
-    : (await import("./repository")).downloadFromRepository(url, name, version));
+    ? pullChart(url, version)
+    : downloadFromRepository(url, name, version));
   return { bytes, origin: `${origin} ${version}` };
 }
 

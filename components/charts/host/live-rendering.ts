@@ -1,10 +1,10 @@
 import { mkdtemp } from "node:fs/promises";
 import os from "node:os";
 import path from "node:path";
-import type { LookupChart } from "../model/arrange";
-import { withoutRepeatedEntries } from "../model/list-entries";
-import type { Manifest } from "../../../lib/model/kube-object";
 import { removeTree, writePrivateFile } from "../../../lib/host/files";
+import type { Manifest } from "../../../lib/model/kube-object";
+import { withoutRepeatedEntries } from "../model/list-entries";
+import type { LookupChart } from "../model/plan";
 import { chartTemplater, renderedObjects } from "./render";
 
 /** A chart's objects as Helm renders them on this cluster now, with `lookup` finding what is there. */

@@ -1,8 +1,3 @@
-import type { Release } from "../model/args";
-import type { LoadedRelease, Rendering } from "../model/arrange";
-import { refuseUnmatched } from "../model/omit";
-import { withPlaceholders, type Placeholders } from "../model/placeholders";
-import { installOrder } from "../model/rules";
 import { faultsUnder, InputError, refuseFaults, type Fault } from "../../../lib/model/errors";
 import {
   apiVersionsOf,
@@ -12,6 +7,11 @@ import {
   type ServedKind,
 } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
+import type { Release } from "../model/args";
+import type { LoadedRelease, Rendering } from "../model/arrange";
+import { refuseUnmatched } from "../model/omit";
+import { withPlaceholders, type Placeholders } from "../model/placeholders";
+import { installOrder } from "../model/rules";
 import { digestOfInputs, templateFeatures } from "./contents";
 import { fetchChart } from "./fetch";
 import { readManifests } from "./manifest-files";

@@ -1,14 +1,14 @@
 import { createReadStream, existsSync } from "node:fs";
 import { readdir, readFile, stat } from "node:fs/promises";
 import path from "node:path";
-import type { ManifestArgs } from "../model/args";
-import { isUrl, parseUrl, printable } from "../model/source";
+import { readAtMost } from "../../../lib/host/files";
 import { InputError } from "../../../lib/model/errors";
 import { MANIFEST_LIMITS } from "../../../lib/model/input-limits";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { objectsIn, parseManifests } from "../../../lib/model/manifests";
 import { textOf } from "../../../lib/model/text";
-import { readAtMost } from "../../../lib/host/bounded-input";
+import { isUrl, parseUrl, printable } from "../../../lib/model/urls";
+import type { ManifestArgs } from "../model/args";
 import { checkDigest, pinnedFile, sha256 } from "./cache";
 import { projectPath } from "./fetch";
 

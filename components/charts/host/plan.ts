@@ -1,12 +1,19 @@
 import { KubeClient } from "../../../lib/kube/client";
 import { servedKinds } from "../../../lib/kube/discovery";
-import { foreignObjects, refuseForeignObjects } from "../../core/live/ownership";
+import { refuseFaults, type Fault } from "../../../lib/model/errors";
 import {
-  describeRelease,
-  listReleases,
-  type Release,
-  type Releases,
-} from "../model/args";
+  BUILT_IN_KINDS,
+  isNamespace,
+  isSystemNamespace,
+  kindsDefinedBy,
+  NAMESPACE,
+  type ServedKind,
+} from "../../../lib/model/kinds";
+import { describeObject, type Manifest } from "../../../lib/model/kube-object";
+import { foreignObjects, refuseForeignObjects } from "../../core/live/ownership";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { claimantOf, type Owner } from "../../core/model/marks";
+import { describeRelease, listReleases, type Release, type Releases } from "../model/args";
 import { arrange, prepare, type AddonOptions, type Prepared } from "../model/arrange";
 import {
   clashFaults,
@@ -21,13 +28,6 @@ import { namespaceObjects, namespacesOf } from "../model/namespaces";
 import type { Placeholders } from "../model/placeholders";
 import type { ChartsPlan } from "../model/plan";
 import { releaseFaults } from "../model/rules";
-import { claimantOf } from "../../core/model/claimant";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
-import { refuseFaults, type Fault } from "../../../lib/model/errors";
-import { BUILT_IN_KINDS, isNamespace, kindsDefinedBy, type ServedKind } from "../../../lib/model/kinds";
-import { describeObject, type Manifest } from "../../../lib/model/kube-object";
-import type { Owner } from "../../core/model/marks";
-import { isSystemNamespace, NAMESPACE } from "../../../lib/model/namespace";
 import { loadReleases } from "./load";
 
 export interface PlanContext extends Placeholders {

@@ -1,13 +1,14 @@
 import os from "node:os";
 import path from "node:path";
-import { printable, spellingsOf, type ChartRef } from "../model/source";
+import { cacheFolder } from "../../../lib/host/folders";
+import { ProgramError, run } from "../../../lib/host/run";
+import { ensureProgram } from "../../../lib/host/tools";
 import { InputError } from "../../../lib/model/errors";
 import { apiVersionsOf, BUILT_IN_KINDS, inNamespace, isCrd } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { parseManifests } from "../../../lib/model/manifests";
-import { cacheFolder } from "../../../lib/host/folders";
-import { ProgramError, run } from "../../../lib/host/run";
-import { ensureProgram } from "../../../lib/host/tools";
+import { printable } from "../../../lib/model/urls";
+import { spellingsOf, type ChartRef } from "../model/source";
 import { fetchChart } from "./fetch";
 
 export interface ChartRelease extends ChartRef {

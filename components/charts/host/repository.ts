@@ -1,10 +1,25 @@
 import { FAILSAFE_SCHEMA, load, mergeTag } from "js-yaml";
-import { printable, spellingsOf } from "../model/source";
-import { InputError } from "../../../lib/model/errors";
+import {
+  basicAuthorization,
+  download,
+  DownloadError,
+  firstFound,
+  isLoopback,
+} from "../../../lib/host/download";
+import { authorizedFor, jsonIn } from "../../../lib/host/registry";
+import { InputError, ScalebedError } from "../../../lib/model/errors";
 import { isRecord, itemsOf, valueAt } from "../../../lib/model/json";
 import { someOf } from "../../../lib/model/text";
-import { basicAuthorization, download, DownloadError } from "../../../lib/host/download";
-import { pullChart } from "../../../lib/host/registry";
+import { printable } from "../../../lib/model/urls";
+import { spellingsOf } from "../model/source";
+
+const MANIFEST = "application/vnd.oci.image.manifest.v1+json";
+
+/** The second is what Helm pushed before 3.7. */
+const CHART_LAYERS = [
+  "application/vnd.cncf.helm.chart.content.v1.tar+gzip",
+  "application/tar+gzip",
+];
 
 /** The indexes of the largest public repositories are tens of megabytes. */
 const MAX_INDEX_BYTES = 256 * 1024 * 1024;
@@ -53,4 +68,24 @@ export async function downloadFromRepository(
   }
   const authorization = url.origin === chart.origin ? basicAuthorization(chart) : undefined;
   return download(url, { authorization });
+}
+
+/** A chart's archive from an OCI registry. As for Docker, one on loopback speaks plain HTTP. */
+export async function pullChart(reference: URL, version: string): Promise<Buffer> {
+  const host = reference.host === "docker.io" ? "registry-1.docker.io" : reference.host;
+  const scheme = isLoopback(reference) ? "http" : "https";
+  const base = `${scheme}://${host}/v2${reference.pathname.replace(/\/$/, "")}`;
+  const authorized = authorizedFor(reference);
+  const get = (path: string, accept?: string): Promise<Buffer> =>
+    authorized((authorization) => download(new URL(`${base}/${path}`), { authorization, accept }));
+
+  // A tag cannot hold a `+`.
+  const tags = spellingsOf(version.replaceAll("+", "_"));
+  const manifest = jsonIn(await firstFound(tags, (tag) => get(`manifests/${tag}`, MANIFEST)));
+  const layer = itemsOf(valueAt(manifest, "layers")).find((candidate) =>
+    CHART_LAYERS.includes(String(valueAt(candidate, "mediaType"))),
+  );
+  const digest = String(valueAt(layer, "digest"));
+  if (/^\w+:[\da-f]+$/.test(digest)) return get(`blobs/${digest}`);
+  throw new ScalebedError(`${printable(reference)}:${version} is not a Helm chart.`);
 }

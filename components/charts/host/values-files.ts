@@ -1,13 +1,12 @@
 import { createReadStream } from "node:fs";
-import type { ChartArgs } from "../model/args";
-import { parseValuePath, withValueAt } from "../model/value-paths";
+import { readAtMost } from "../../../lib/host/files";
 import { errorUnder, hasCode, InputError, type Fault } from "../../../lib/model/errors";
 import { MANIFEST_LIMITS } from "../../../lib/model/input-limits";
-import { isRecord } from "../../../lib/model/json";
-import { mergeValues } from "../../../lib/model/json-merge";
+import { isRecord, mergeValues } from "../../../lib/model/json";
 import { readDocuments } from "../../../lib/model/kubernetes-yaml";
 import { textOf } from "../../../lib/model/text";
-import { readAtMost } from "../../../lib/host/bounded-input";
+import type { ChartArgs } from "../model/args";
+import { parseValuePath, withValueAt } from "../model/value-paths";
 import { projectPath } from "./fetch";
 
 type Values = Record<string, unknown>;

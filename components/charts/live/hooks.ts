@@ -1,13 +1,13 @@
-import { isDeletedOn, isTask } from "../model/hooks";
-import { waitForTask } from "../model/waits";
-import { isRecord } from "../../../lib/model/json";
-import { describeObject, type KubeObject, type Manifest } from "../../../lib/model/kube-object";
-import { isOwnedBy, type Owner } from "../../core/model/marks";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
-import { refuseForeignObjects } from "../../core/live/ownership";
 import { waitForObjects } from "../../../lib/kube/readiness";
 import { waitUntil } from "../../../lib/kube/wait";
+import { isRecord } from "../../../lib/model/json";
+import { describeObject, type KubeObject, type Manifest } from "../../../lib/model/kube-object";
+import { refuseForeignObjects } from "../../core/live/ownership";
+import { isOwnedBy, type Owner } from "../../core/model/marks";
+import { isDeletedOn, isTask } from "../model/hooks";
+import { waitForTask } from "../model/waits";
 
 export interface HookRun {
   client: KubeClient;

@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { isRecord, valueAt } from "../../../lib/model/json";
-import { mergeValues } from "../../../lib/model/json-merge";
+import { isRecord, mergeValues, valueAt } from "../../../lib/model/json";
 import { groupKind, identityOf, isCrd } from "../../../lib/model/kinds";
 import { describeObject, type Manifest } from "../../../lib/model/kube-object";
 import { annotated } from "../../../lib/model/manifest-edits";
-import { serviceCallsOf } from "../../processes/model/service-routes";
 import { someOf } from "../../../lib/model/text";
+import { serviceCallsOf } from "../../processes/model";
 import { isDeclared, isHook, isHookFor, phaseOf, runsAt } from "./hooks";
 import { withoutRepeatedEntries } from "./list-entries";
 

@@ -1,41 +1,22 @@
 import { createHash } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { milliseconds } from "../../../lib/model/duration";
 import { errorUnder } from "../../../lib/model/errors";
 import { identityOf, inNamespace, isNamespace, type ServedKind } from "../../../lib/model/kinds";
 import { describeObject, type Manifest } from "../../../lib/model/kube-object";
 import { annotated } from "../../../lib/model/manifest-edits";
-import { fitRestrictedScc } from "../../core/model/restricted-scc";
 import { rbacRewriter } from "../../../lib/model/rbac/unique";
 import { someOf } from "../../../lib/model/text";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { fitRestrictedScc } from "../../core/model/restricted-scc";
 import { adaptObjects, type Adapted } from "./adapt";
 import { DEFAULT_TIMEOUT, type Release } from "./args";
 import { isFromCrdFolder } from "./crd-folder";
 import { generatedValues, replaceGenerated, withTwins, type Generated } from "./generated";
 import { isHook, isHookFor, phaseOf, runsAt, stagesOf, type ReleaseEvent } from "./hooks";
 import { withoutOmitted } from "./omit";
-import type { PlannedRelease } from "./plan";
+import type { LookupChart, PlannedRelease, TemplateFeatures } from "./plan";
 import { waitsOf, type Wait } from "./waits";
-
-/** What a chart's templates ask Helm about, besides their values. */
-export interface TemplateFeatures {
-  callsLookup: boolean;
-  tellsUpgrades: boolean;
-  readsRevision: boolean;
-}
-
-/** All that is needed to render a chart again once its cluster can be asked. */
-export interface LookupChart {
-  /** A folder or an archive on this machine. */
-  chart: string;
-  releaseName: string;
-  namespace: string;
-  values: Record<string, unknown>;
-  secret?: boolean;
-  kubernetesVersion: string;
-  apiVersions: string[];
-}
 
 export interface Rendering {
   objects: Manifest[];

@@ -1,6 +1,5 @@
-import { isNamespace } from "../../../lib/model/kinds";
+import { isNamespace, NAMESPACE } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
-import { NAMESPACE } from "../../../lib/model/namespace";
 
 /** The namespaces that the objects are in, or are. */
 export function namespacesOf(objects: readonly Manifest[]): string[] {

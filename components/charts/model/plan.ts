@@ -1,7 +1,7 @@
 import { identityOf, type ServedKind } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
+import type { UsersObjects } from "../../core/model/stack";
 import type { Release } from "./args";
-import type { LookupChart } from "./arrange";
 import type { Generated } from "./generated";
 import type { Stage } from "./hooks";
 import { namespacesOf } from "./namespaces";
@@ -76,4 +76,34 @@ export function splitAround(
       warnings: [],
     },
   ];
+}
+
+/** Each release's objects, with its place in the stack file. */
+export function usersObjectsOf(
+  plan: ChartsPlan | undefined,
+  pathTo: (section: string) => string[],
+): UsersObjects[] {
+  return (plan?.releases ?? []).map((release) => ({
+    path: [...pathTo(release.section), release.name],
+    objects: objectsOf(release),
+  }));
+}
+
+/** What a chart's templates ask Helm about, besides their values. */
+export interface TemplateFeatures {
+  callsLookup: boolean;
+  tellsUpgrades: boolean;
+  readsRevision: boolean;
+}
+
+/** All that is needed to render a chart again once its cluster can be asked. */
+export interface LookupChart {
+  /** A folder or an archive on this machine. */
+  chart: string;
+  releaseName: string;
+  namespace: string;
+  values: Record<string, unknown>;
+  secret?: boolean;
+  kubernetesVersion: string;
+  apiVersions: string[];
 }

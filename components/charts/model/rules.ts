@@ -1,9 +1,10 @@
 import { DURATION_EXAMPLES, parseDuration } from "../../../lib/model/duration";
 import { faultsUnder, InputError, type Fault } from "../../../lib/model/errors";
 import { isDnsLabel } from "../../../lib/model/names";
+import { isUrl, parseUrl } from "../../../lib/model/urls";
 import { listReleases, type ManifestArgs, type Release, type Releases } from "./args";
 import { unquotedPlaceholderFaults } from "./placeholders";
-import { chartSource, isUrl, parseUrl } from "./source";
+import { chartSource } from "./source";
 import { parseValuePath } from "./value-paths";
 
 const MAX_RELEASE_NAME = 53;

@@ -1,14 +1,14 @@
 import { refOf, type ObjectRef } from "../../../lib/kube/client";
-import { runHooks } from "../live/hooks";
-import { deleteExactly } from "../../core/live/removal";
-import { ownObjects } from "../../core/live/own-objects";
-import type { ReleaseEvent } from "../model/hooks";
 import { describeObject, type Manifest } from "../../../lib/model/kube-object";
 import { annotated } from "../../../lib/model/manifest-edits";
-import { belongsTo, Mark, withMarks, type StackInstance } from "../../core/model/marks";
+import { ownObjects } from "../../core/live/lookup";
+import { deleteExactly } from "../../core/live/removal";
 import { DELETING, isKept } from "../../core/model/consent";
+import { belongsTo, Mark, withMarks, type StackInstance } from "../../core/model/marks";
 import { clientFor, isStillDeclared, type Declaration } from "../../core/resources/declarations";
 import { report, type Lifecycle } from "../../core/resources/lifecycle";
+import { runHooks } from "../live/hooks";
+import type { ReleaseEvent } from "../model/hooks";
 
 /** Annotation on a hook: the resource that removes it. It changes hands when a release is renamed. */
 const RUN_BY = "scalebed.dev/hook-of";

@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
-import { renderOnCluster } from "../host/live-rendering";
 import { KubeClient, type ObjectRef } from "../../../lib/kube/client";
-import { ownObjects } from "../../core/live/own-objects";
+import { identityOf } from "../../../lib/model/kinds";
+import { ownObjects } from "../../core/live/lookup";
+import type { Owner } from "../../core/model/marks";
+import type { Lifecycle } from "../../core/resources/lifecycle";
+import { renderOnCluster } from "../host/live-rendering";
 import { generatedIn, identityAt, type Generated } from "../model/generated";
 import type { ReleaseEvent } from "../model/hooks";
 import type { ReleaseHistory } from "../model/plan";
-import { identityOf } from "../../../lib/model/kinds";
-import type { Owner } from "../../core/model/marks";
-import type { Lifecycle } from "../../core/resources/lifecycle";
 
 export interface ReleaseRevisionSpec extends ReleaseHistory {
   kubeconfig: string;

@@ -1,9 +1,9 @@
 // Who holds a stack, and what this process can tell of another holder.
 import { randomUUID } from "node:crypto";
 import os from "node:os";
+import { identify, isAlive } from "../../../lib/host/process-identity";
 import { shortHash } from "../../../lib/model/names";
 import type { Fate, Holder } from "../model/run-lease";
-import { identify, isAlive } from "../../../lib/host/process-identity";
 
 /** The ids of the holds that a process works under. A suite and Pulumi inherit it. */
 const HOLDS = "SCALEBED_HOLDS";

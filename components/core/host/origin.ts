@@ -4,11 +4,11 @@ import { existsSync, linkSync, mkdirSync, readFileSync, rmSync, writeFileSync } 
 import os from "node:os";
 import path from "node:path";
 import YAML from "yaml";
+import { nearestFolderWith } from "../../../lib/host/folders";
 import { hasCode } from "../../../lib/model/errors";
 import { valueAt } from "../../../lib/model/json";
-import type { Owner, StackInstance } from "../model/marks";
 import { shortHash } from "../../../lib/model/names";
-import { nearestFolderWith } from "../../../lib/host/folders";
+import type { Owner, StackInstance } from "../model/marks";
 
 /** An inline program of the Automation API has no Pulumi.yaml. */
 const projectFolder = (): string =>

@@ -1,6 +1,6 @@
-import { ScalebedError } from "../../../lib/model/errors";
-import { NAMESPACE } from "../../../lib/model/namespace";
 import type { KubeClient } from "../../../lib/kube/client";
+import { ScalebedError } from "../../../lib/model/errors";
+import { NAMESPACE } from "../../../lib/model/kinds";
 
 /** The UID of `kube-system`. It stays through new addresses and credentials, and no other cluster has it. */
 export async function readIdentity(client: KubeClient): Promise<string> {

@@ -1,9 +1,9 @@
 // What a namespace holds, of every kind.
 import pMap from "p-map";
-import type { KubeObject } from "../../../lib/model/kube-object";
 import type { KubeClient } from "../../../lib/kube/client";
 import { deletableKinds } from "../../../lib/kube/discovery";
 import { hasStatus } from "../../../lib/kube/errors";
+import type { KubeObject } from "../../../lib/model/kube-object";
 import { AT_ONCE } from "./lookup";
 
 const accept = "application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1,application/json";

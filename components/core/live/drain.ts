@@ -1,7 +1,7 @@
 // Letting controllers finish with what a test suite left, before they are removed themselves.
+import type { KubeClient } from "../../../lib/kube/client";
 import type { KubeObject } from "../../../lib/model/kube-object";
 import { isOwnedBy, type Owner } from "../model/marks";
-import type { KubeClient } from "../../../lib/kube/client";
 import { contentsOf } from "./contents";
 import { deleteExactly, waitUntilGone, type Say } from "./removal";
 

@@ -1,8 +1,8 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { hasStatus } from "../../../lib/kube/errors";
 import { InputError } from "../../../lib/model/errors";
 import { describeObject, qualifiedName, type KubeObject } from "../../../lib/model/kube-object";
 import { releaseNamespaceOf, type Orphan } from "../model/orphans";
-import type { KubeClient } from "../../../lib/kube/client";
-import { hasStatus } from "../../../lib/kube/errors";
 import { listMetadata, listNamespaces, rbac } from "./orphans";
 
 interface Binding extends KubeObject {

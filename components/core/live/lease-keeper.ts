@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { KubeClient } from "../../../lib/kube/client";
 import { messageOf, ScalebedError } from "../../../lib/model/errors";
 import type { Owner } from "../model/marks";
 import {
@@ -11,7 +12,6 @@ import {
   type Holder,
   type RunLease,
 } from "../model/run-lease";
-import type { KubeClient } from "../../../lib/kube/client";
 import { deleteLease, readLease, serverTime, writeLease } from "./run-lease";
 
 /** A starved holder may miss nine renewals in a row. */

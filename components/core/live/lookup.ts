@@ -1,6 +1,13 @@
 // Finding an object by its identity: its group, kind, namespace and name, in whatever API version.
-import { describeObject, groupOf, type KubeObject } from "../../../lib/model/kube-object";
+import pMap from "p-map";
 import { absent, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
+import {
+  describeObject,
+  groupOf,
+  type KubeObject,
+  type Manifest,
+} from "../../../lib/model/kube-object";
+import { isOwnedBy, type Owner } from "../model/marks";
 
 /** Enough requests at once to hide a distant cluster's latency. */
 export const AT_ONCE = { concurrency: 16 };
@@ -38,4 +45,14 @@ export async function findLive(
 ): Promise<KubeObject | undefined> {
   const found = await served(client, ref);
   return found && client.get(found);
+}
+
+/** Those of the objects that exist and are the stack's. */
+export async function ownObjects(
+  client: KubeClient,
+  refs: readonly ObjectRef[],
+  owner: Owner,
+): Promise<Manifest[]> {
+  const found = await pMap(refs, (ref) => client.get<Manifest>(ref), { concurrency: 16 });
+  return found.filter((live): live is Manifest => live !== undefined && isOwnedBy(live, owner));
 }

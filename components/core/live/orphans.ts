@@ -1,8 +1,11 @@
 import pMap from "p-map";
+import { refOf, type KubeClient, type ListQuery } from "../../../lib/kube/client";
+import { hasStatus } from "../../../lib/kube/errors";
 import { messageOf, ScalebedError } from "../../../lib/model/errors";
+import { NAMESPACE } from "../../../lib/model/kinds";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
+import { RBAC_API } from "../../../lib/model/rbac/api";
 import { Mark, ownerOf } from "../model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
 import {
   expiredNamespaces,
   orphanedLeases,
@@ -10,10 +13,7 @@ import {
   type Orphan,
   type SweepScope,
 } from "../model/orphans";
-import { RBAC_API } from "../../../lib/model/rbac/api";
 import { isRenewed, isRunLease, RUN_LEASES, type RunLease } from "../model/run-lease";
-import { refOf, type KubeClient, type ListQuery } from "../../../lib/kube/client";
-import { hasStatus } from "../../../lib/kube/errors";
 import { serverTime } from "./run-lease";
 
 export const rbac = (kind: string): ListQuery => ({

@@ -1,24 +1,23 @@
 // Which existing objects a stack may adopt.
 import pMap from "p-map";
-import { claimantOf } from "../model/claimant";
+import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { ScalebedError } from "../../../lib/model/errors";
-import { isNamespace } from "../../../lib/model/kinds";
+import { isNamespace, NAMESPACE } from "../../../lib/model/kinds";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
+import { isAggregationRemnant } from "../../../lib/model/rbac/aggregation";
+import { someOf } from "../../../lib/model/text";
+import { isSwitchedOn, TAKE_OVER } from "../model/consent";
 import {
-  describeOwner,
   belongsTo,
+  claimantOf,
+  describeOwner,
   isOwnedBy,
   Mark,
   originOfObject,
   ownerSelector,
-  type StackInstance,
   type Owner,
+  type StackInstance,
 } from "../model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import { isSwitchedOn, TAKE_OVER } from "../model/consent";
-import { isAggregationRemnant } from "../../../lib/model/rbac/aggregation";
-import { someOf } from "../../../lib/model/text";
-import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { AT_ONCE, findLive } from "./lookup";
 import { abandonedOrigins } from "./run-lease";
 

@@ -1,11 +1,10 @@
 // What has to happen to live objects before the declared ones can be applied.
 import pMap from "p-map";
-import { itemsOf, valueAt } from "../../../lib/model/json";
-import { mergeValues } from "../../../lib/model/json-merge";
-import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
-import { isOwnedBy, ownerOf } from "../model/marks";
-import { DELETING } from "../model/consent";
 import { refOf, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
+import { itemsOf, mergeValues, valueAt } from "../../../lib/model/json";
+import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
+import { DELETING } from "../model/consent";
+import { isOwnedBy, ownerOf } from "../model/marks";
 import { AT_ONCE, findLive } from "./lookup";
 import { deleteExactly, waitUntilGone, type Say } from "./removal";
 

@@ -1,21 +1,20 @@
 // The one step that deletes objects which a stack no longer declares.
 import pMap from "p-map";
-import { claimantOf } from "../model/claimant";
+import type { KubeClient, ObjectRef } from "../../../lib/kube/client";
 import { isCrd, isNamespace } from "../../../lib/model/kinds";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
-import { belongsTo, isOwnedBy, Mark, type StackInstance } from "../model/marks";
-import {
-  ALLOW_REPLACE,
-  DELETING,
-  isKept,
-  isSwitchedOn,
-  KEEP_POLICY,
-} from "../model/consent";
-import { controllerOf } from "../model/fields";
-import { inWaves } from "../model/order";
-import { TENANT_LABEL } from "../../tenants/model/objects";
 import { someOf } from "../../../lib/model/text";
-import type { KubeClient, ObjectRef } from "../../../lib/kube/client";
+import { ALLOW_REPLACE, DELETING, isKept, isSwitchedOn, KEEP_POLICY } from "../model/consent";
+import { controllerOf } from "../model/fields";
+import {
+  belongsTo,
+  claimantOf,
+  isOwnedBy,
+  Mark,
+  TENANT_LABEL,
+  type StackInstance,
+} from "../model/marks";
+import { inWaves } from "../model/order";
 import { contentsOf } from "./contents";
 import { AT_ONCE, findLive } from "./lookup";
 import { deleteExactly, waitUntilGone, type Say } from "./removal";

@@ -1,11 +1,15 @@
 // Deleting particular objects, and waiting until they are gone.
 import pMap from "p-map";
-import { isNamespace } from "../../../lib/model/kinds";
-import { describeObject, type ConditionedObject, type KubeObject } from "../../../lib/model/kube-object";
-import { someOf } from "../../../lib/model/text";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { waitUntil } from "../../../lib/kube/wait";
+import { isNamespace } from "../../../lib/model/kinds";
+import {
+  describeObject,
+  type ConditionedObject,
+  type KubeObject,
+} from "../../../lib/model/kube-object";
+import { someOf } from "../../../lib/model/text";
 import { contentsOf } from "./contents";
 import { AT_ONCE } from "./lookup";
 

@@ -1,12 +1,12 @@
 // Changes that the API server does not make in place. It is asked, since only it knows a CRD's rules.
+import { refOf, type KubeClient } from "../../../lib/kube/client";
+import { hasStatus, KubeError } from "../../../lib/kube/errors";
 import { valueAt } from "../../../lib/model/json";
 import { groupKind, isCrd, kindsDefinedBy } from "../../../lib/model/kinds";
 import { describeObject, type KubeObject, type Manifest } from "../../../lib/model/kube-object";
+import { someOf } from "../../../lib/model/text";
 import { dataIn } from "../model/consent";
 import { fieldManagerOf, mayChange } from "../model/fields";
-import { someOf } from "../../../lib/model/text";
-import { refOf, type KubeClient } from "../../../lib/kube/client";
-import { hasStatus, KubeError } from "../../../lib/kube/errors";
 
 /** The first page of the objects that a CRD defines. */
 export async function objectsOfCrd(client: KubeClient, crd: KubeObject): Promise<KubeObject[]> {

@@ -1,3 +1,5 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { hasStatus } from "../../../lib/kube/errors";
 import type { Owner } from "../model/marks";
 import {
   deadOrigins,
@@ -9,8 +11,6 @@ import {
   type Holder,
   type RunLease,
 } from "../model/run-lease";
-import type { KubeClient } from "../../../lib/kube/client";
-import { hasStatus } from "../../../lib/kube/errors";
 
 const COLLECTION = `/apis/${RUN_LEASES.apiVersion}/namespaces/${RUN_LEASES.namespace}/leases`;
 

@@ -1,15 +1,14 @@
-import { dependentsOf } from "../model/dependents";
-import { hasCode, messageOf, ScalebedError } from "../../../lib/model/errors";
-import { valueAt } from "../../../lib/model/json";
-import type { KubeObject } from "../../../lib/model/kube-object";
-import { belongsTo, isOwnedBy, Mark, type Owner } from "../model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import type { Fate, Holder } from "../model/run-lease";
-import { TENANT_LABEL } from "../../tenants/model/objects";
 import { deadApiServices, describeOutage } from "../../../lib/kube/api-services";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
-import { FORGET_STACK, requireIdentity } from "./cluster-identity";
 import { hasStatus, KubeError } from "../../../lib/kube/errors";
+import { hasCode, messageOf, ScalebedError } from "../../../lib/model/errors";
+import { valueAt } from "../../../lib/model/json";
+import { NAMESPACE } from "../../../lib/model/kinds";
+import type { KubeObject } from "../../../lib/model/kube-object";
+import { dependentsOf } from "../model/dependents";
+import { belongsTo, isOwnedBy, Mark, TENANT_LABEL, type Owner } from "../model/marks";
+import type { Fate, Holder } from "../model/run-lease";
+import { FORGET_STACK, requireIdentity } from "./cluster-identity";
 import { liveHolder } from "./run-lease";
 
 /** The variable that lets a stack go whatever stands on it. */

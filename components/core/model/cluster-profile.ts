@@ -1,5 +1,6 @@
+import type { GpuModel } from "../../../lib/model/gpus";
+import type { Placement, Taint } from "../../../lib/model/taints";
 import type { Owner } from "./marks";
-import type { Placement, Pool } from "../../pools/model/pools";
 
 /** What a suite can rely on. This is the `capabilities` stack output. */
 export interface Capabilities {
@@ -44,4 +45,54 @@ export const ANYWHERE: Placement = { nodeSelector: {}, tolerations: [] };
 /** Whether the cluster was there before the stack, and stays after it. */
 export function isStanding(profile: ClusterProfile): boolean {
   return profile.standingKubeconfig !== undefined;
+}
+
+/** What an emulated node offers. */
+export interface NodeSize {
+  /** A Kubernetes quantity, such as `"8"` or `"500m"`. */
+  cpu: string;
+  /** A Kubernetes quantity, such as `"32Gi"`. */
+  memory: string;
+  pods: number;
+}
+
+/** A node pool, as it is declared on every platform. */
+export interface PoolArgs {
+  /** The fewest nodes. Default 0. Equal to `max`, it makes a fixed pool. */
+  min?: number;
+  /** The most nodes. */
+  max: number;
+  /** What each emulated node offers, such as `{ cpu: "4" }`. The platform gives the defaults. */
+  size?: Partial<NodeSize>;
+  /** Node labels, such as `{ team: "inference" }`. They win over the GPU vendor's. */
+  labels?: Record<string, string>;
+  /** Node taints, such as `["dedicated=ml:NoSchedule"]`. */
+  taints?: string[];
+  /** GPUs on each node. `count` is 1 by default; `taint: false` lets other pods in. */
+  gpu?: { model: GpuModel; count?: number; taint?: boolean };
+}
+
+export interface PoolGpu {
+  model: GpuModel;
+  count: number;
+  /** What pods request, such as `nvidia.com/gpu`. */
+  resource: string;
+}
+
+/** A pool with everything that its nodes carry. Each platform translates this one model. */
+export interface Pool {
+  name: string;
+  min: number;
+  max: number;
+  size: Partial<NodeSize>;
+  labels: Record<string, string>;
+  taints: Taint[];
+  gpu?: PoolGpu;
+}
+
+/** A pool, as the `pools` stack output shows it. */
+export interface PoolSummary extends Placement {
+  min: number;
+  max: number;
+  gpu?: PoolGpu;
 }

@@ -1,9 +1,9 @@
 // Which differences between a declared object and the live one are drift.
-import { isRecord, itemsOf, valueAt } from "../../../lib/model/json";
+import { isRecord } from "../../../lib/model/json";
 import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
-import { Mark } from "./marks";
 import { annotationPath, pathText, Steering } from "./edits";
 import { fieldsOf } from "./fields";
+import { Mark } from "./marks";
 
 /** Pulumi's diffs do not always quote a key where its options must. */
 const unquoted = (path: string): string =>

@@ -2,8 +2,8 @@
 import { isRecord, valueAt } from "../../../lib/model/json";
 import { isCrd } from "../../../lib/model/kinds";
 import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
-import { originOfObject } from "./marks";
 import { conflictsIn, fieldManagerOf, fieldsOf, startsWith, type Field, type Path } from "./fields";
+import { originOfObject } from "./marks";
 
 /** Annotations that steer Pulumi's provider, which compares an object only with its own state. */
 export const Steering = {

@@ -1,9 +1,8 @@
 // Which objects on a cluster a sweep may remove.
+import type { KubeObject } from "../../../lib/model/kube-object";
 import { dependentsOf } from "./dependents";
 import { isExpired } from "./expiry";
-import type { KubeObject } from "../../../lib/model/kube-object";
-import { describeOwner, Mark, MARKS_FORMAT, ownerOf, type Owner } from "./marks";
-import { TENANT_LABEL } from "../../tenants/model/objects";
+import { describeOwner, Mark, MARKS_FORMAT, ownerOf, TENANT_LABEL, type Owner } from "./marks";
 
 export interface Orphan {
   object: KubeObject;

@@ -1,5 +1,4 @@
-import type { Capabilities } from "./cluster-profile";
-import type { PoolSummary } from "../../pools/model/pools";
+import type { Capabilities, PoolSummary } from "./cluster-profile";
 
 export interface KedaOutput {
   version: string;
@@ -41,18 +40,8 @@ export interface AzureOutput {
   identity?: { clientId: string; principalId: string; namespace: string; serviceAccount: string };
 }
 
-/** Its keys, for checking references to them before the cluster exists. */
-export function blankAzureOutput({ hasIdentity }: { hasIdentity: boolean }): AzureOutput {
-  const identity = { clientId: "", principalId: "", namespace: "", serviceAccount: "" };
-  return {
-    subscriptionId: "",
-    tenantId: "",
-    resourceGroup: "",
-    nodeResourceGroup: "",
-    clusterName: "",
-    ...(hasIdentity && { identity }),
-  };
-}
+/** These are exported as null where they do not apply. Any other such output is left out. */
+export const NULLABLE_OUTPUTS = { keda: undefined, azure: undefined };
 
 /** The stack outputs. They are part of the public interface. */
 export interface StackOutputs {

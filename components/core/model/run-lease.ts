@@ -1,7 +1,7 @@
 // The Lease by which a `scalebed run` holds its stack against commands from other machines.
 import type { KubeObject } from "../../../lib/model/kube-object";
-import { describeOwner, Mark, ownerLabels, ownerOf, type Owner } from "./marks";
 import { hashedName } from "../../../lib/model/names";
+import { describeOwner, Mark, ownerLabels, ownerOf, type Owner } from "./marks";
 
 /** Every cluster has this namespace, and no stack deletes it. */
 export const RUN_LEASES = {

@@ -1,6 +1,6 @@
+import { sortedEntries } from "../../../lib/model/json";
 import { hashedName } from "../../../lib/model/names";
-import { sortedEntries } from "../../../lib/model/records";
-import type { TenantSpec } from "../../tenants/model/args";
+import type { StackBase } from "./stack";
 
 export const PR_PLACEHOLDER = "{pr}";
 
@@ -23,7 +23,7 @@ export function namespaceName(template: string, pr?: number): string {
 /** Pulumi sorts the keys of a stack's configuration, so nothing here depends on their order. */
 export function tenantNamespaces(
   tenant: string,
-  { namespaces = {} }: TenantSpec,
+  { namespaces = {} }: StackBase["tenants"][string],
   pr?: number,
 ): TenantNamespaces {
   const given = Object.keys(namespaces).length > 0 ? namespaces : { [tenant]: tenant };
@@ -32,4 +32,18 @@ export function tenantNamespaces(
   );
   const [, home = tenant] = named.find(([key]) => key === tenant) ?? named[0] ?? [];
   return { byKey: Object.fromEntries(named), home };
+}
+
+export function allTenantNamespaces({ tenants, pr }: StackBase): string[] {
+  return Object.entries(tenants).flatMap(([name, tenant]) =>
+    Object.values(tenantNamespaces(name, tenant, pr).byKey),
+  );
+}
+
+/** The keys of all tenants' `namespaces`, without those that several tenants use. */
+export function tenantNamespaceKeys({ tenants, pr }: StackBase): Record<string, string> {
+  const all = Object.entries(tenants).flatMap(([name, tenant]) =>
+    Object.entries(tenantNamespaces(name, tenant, pr).byKey),
+  );
+  return Object.fromEntries(all.filter(([key]) => all.filter(([k]) => k === key).length === 1));
 }

@@ -3,14 +3,14 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { KubeClient, refOf } from "../../../lib/kube/client";
-import type { Preparation } from "../live/preparation";
 import { messageOf, ScalebedError } from "../../../lib/model/errors";
 import { identityOf } from "../../../lib/model/kinds";
 import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
-import { annotationPath, edited, pathText, Steering } from "../model/edits";
 import { inside, type Cluster } from "../cluster";
 import { haltProgram } from "../failure";
+import type { Preparation } from "../live/preparation";
 import { ManagedResource } from "../managed-resource";
+import { annotationPath, edited, pathText, Steering } from "../model/edits";
 import { currentInstance } from "../owner";
 import type { InventorySpec } from "../resources/inventory";
 import { isResolved, peek, sourcesOf } from "./sdk-internals";

@@ -50,3 +50,10 @@ export function transformLast(
     component as unknown as { __transformations: pulumi.ResourceTransformation[] }
   ).__transformations.push(transformation);
 }
+
+export function isSecretKey(key: string): boolean {
+  // The SDK exports this function, but leaves it out of its types.
+  return (pulumi.runtime as unknown as { isConfigSecret(key: string): boolean }).isConfigSecret(
+    key,
+  );
+}

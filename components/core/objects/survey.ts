@@ -2,20 +2,16 @@
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
-import { findLive } from "../live/lookup";
-import type { Preparation } from "../live/preparation";
-import { waitUntilGone } from "../live/removal";
-import {
-  immutableChanges,
-  lossFromReplacing,
-  staleDefaults,
-} from "../live/replacement";
-import { refuseAdoption, type Collision } from "../live/ownership";
 import { InputError } from "../../../lib/model/errors";
 import { valueAt } from "../../../lib/model/json";
 import { describeObject, type KubeObject, type Manifest } from "../../../lib/model/kube-object";
-import { belongsTo, Mark, type StackInstance } from "../model/marks";
 import { shortHash } from "../../../lib/model/names";
+import { HPA, type Hpa } from "../../../lib/model/scalers";
+import { findLive } from "../live/lookup";
+import { refuseAdoption, type Collision } from "../live/ownership";
+import type { Preparation } from "../live/preparation";
+import { waitUntilGone } from "../live/removal";
+import { immutableChanges, lossFromReplacing, staleDefaults } from "../live/replacement";
 import { requireConsent } from "../model/consent";
 import {
   annotationPath,
@@ -28,7 +24,7 @@ import {
   type Fit,
 } from "../model/edits";
 import { controllerOf } from "../model/fields";
-import { HPA, type Hpa } from "../../keda/model/scaled-objects";
+import { belongsTo, Mark, type StackInstance } from "../model/marks";
 import { storedResources } from "../stored-state";
 import { peek, UNKNOWN } from "./sdk-internals";
 

@@ -1,11 +1,10 @@
 // What the update under way declares. The engine checks every declared resource before it deletes
 // any, and one plugin process serves it throughout, so by then this is complete. A destroy declares nothing.
 import { KubeClient, refOf, type ObjectRef } from "../../../lib/kube/client";
-import { findLive } from "../live/lookup";
-import { groupKind, isNamespace } from "../../../lib/model/kinds";
+import { groupKind, isNamespace, NAMESPACE } from "../../../lib/model/kinds";
 import type { KubeObject } from "../../../lib/model/kube-object";
+import { findLive } from "../live/lookup";
 import { belongsTo, type StackInstance } from "../model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
 
 export interface Declaration {
   kubeconfig: string;

@@ -1,17 +1,17 @@
 // What the lifecycles of `local` and `kind` clusters share: other stacks may depend on them.
 import { isDeepStrictEqual } from "node:util";
-import { recordDestroyed } from "../host/destroyed-clusters";
-import { isDeadLocalCluster } from "../host/dead-cluster";
 import { KubeClient } from "../../../lib/kube/client";
-import { dependentsOfCluster } from "../live/teardown";
 import type { ScalebedError } from "../../../lib/model/errors";
-import { ALLOW_REPLACE, isSwitchedOn, requireConsent } from "../model/consent";
 import { recordFailure } from "../failure";
+import { hasDeadStore } from "../host/dead-cluster";
+import { recordDestroyed } from "../host/destroyed-clusters";
+import { dependentsOfCluster } from "../live/teardown";
+import { ALLOW_REPLACE, isSwitchedOn, requireConsent } from "../model/consent";
 import { report, updatingStack, type Lifecycle } from "./lifecycle";
 
 async function requireConsentToLose(kubeconfig: string, occasion: string): Promise<void> {
   const owner = updatingStack();
-  if (!owner || isSwitchedOn(ALLOW_REPLACE) || (await isDeadLocalCluster(owner.stack, kubeconfig)))
+  if (!owner || isSwitchedOn(ALLOW_REPLACE) || (await hasDeadStore(owner.stack, kubeconfig)))
     return;
   const dependents = await dependentsOfCluster(new KubeClient(kubeconfig), owner);
   if (dependents.length === 0) return;

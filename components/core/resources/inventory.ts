@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import type { ObjectRef } from "../../../lib/kube/client";
+import { groupKind } from "../../../lib/model/kinds";
 import { prepare, type Preparation } from "../live/preparation";
 import { prune, type ListedObject } from "../live/prune";
-import { groupKind } from "../../../lib/model/kinds";
 import type { StackInstance } from "../model/marks";
 import { clientFor, isStillDeclared, noteDeclaration, type Declaration } from "./declarations";
 import { report, type Lifecycle } from "./lifecycle";

@@ -1,13 +1,17 @@
 import { randomUUID } from "node:crypto";
+import { createRequire } from "node:module";
 import { isDeepStrictEqual } from "node:util";
 import type * as pulumi from "@pulumi/pulumi";
-import { wasDestroyed } from "../host/destroyed-clusters";
 import { ScalebedError } from "../../../lib/model/errors";
 import { isRecord, valueAt } from "../../../lib/model/json";
+import { wasDestroyed } from "../host/destroyed-clusters";
+import { findInFeatures } from "../host/features";
 import type { Owner } from "../model/marks";
 
 /** The layout of our resources' properties in Pulumi state. */
 export const STATE_FORMAT = 2;
+
+const NEWER_SCALEBED = "This stack was last updated by a newer Scalebed. Upgrade this one.";
 
 /** What is wrong with a resource that exists in state. */
 export interface Problem {
@@ -81,7 +85,7 @@ function plain<T>(value: T): T {
 
 function readable<Spec, Result>(state: State<Spec, Result>): State<Spec, Result> {
   if (state.format <= STATE_FORMAT) return state;
-  throw new ScalebedError("This stack was last updated by a newer Scalebed. Upgrade this one.");
+  throw new ScalebedError(NEWER_SCALEBED);
 }
 
 export function dynamicProvider<Spec extends object, Result>(
@@ -146,4 +150,27 @@ export function dynamicProvider<Spec extends object, Result>(
         });
       }),
   };
+}
+
+/** The Pulumi type of one kind of resource: `release-hooks` gives `…:ReleaseHooks`. */
+export function resourceType(kind: string): string {
+  const name = kind.replace(/(?:^|-)(\w)/g, (_, letter: string) => letter.toUpperCase());
+  return `pulumi-nodejs:dynamic/scalebed:${name}`;
+}
+
+/** The lifecycle in the file `resources/<kind>.ts` of whichever feature has one. */
+export function lifecycleOf(kind: string): Lifecycle<object> {
+  const file = findInFeatures(`resources/${kind}`);
+  if (file === undefined) throw new ScalebedError(NEWER_SCALEBED);
+  return (createRequire(__filename)(file) as { lifecycle: Lifecycle<object> }).lifecycle;
+}
+
+/**
+ * The code that Pulumi stores in state and runs for a dynamic resource, even at a later destroy.
+ * A serialised closure would freeze today's code and paths there. This finds the package anew from
+ * the project, so it still works after an upgrade or a move.
+ */
+export function providerSource(kind: string): string {
+  const load = `require("node:module").createRequire(process.cwd() + "/")("scalebed/providers").load`;
+  return `exports.handler = () => ${load}(${JSON.stringify(kind)});`;
 }

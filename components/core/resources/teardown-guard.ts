@@ -14,8 +14,8 @@ export const lifecycle: Lifecycle<TeardownGuardSpec> = {
   create: () => Promise.resolve({}),
 
   async delete({ kubeconfig, owner, identity, onThisMachine }) {
-    const { isDeadLocalCluster } = await import("../host/dead-cluster");
-    if (onThisMachine && (await isDeadLocalCluster(owner.stack, kubeconfig))) return;
+    const { hasDeadStore } = await import("../host/dead-cluster");
+    if (onThisMachine && (await hasDeadStore(owner.stack, kubeconfig))) return;
     const { fateOfHolder: fateOf } = await import("../host/holders");
     const { KubeClient } = await import("../../../lib/kube/client");
     const { clearToDestroyCluster, clearToLeaveCluster, IGNORE_DEPENDENTS } =

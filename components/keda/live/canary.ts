@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { formatDuration } from "../../../lib/model/duration";
-import { ScalebedError } from "../../../lib/model/errors";
-import type { Finding } from "../../core/model/health";
-import { conditionOf, type ConditionedObject, type Manifest } from "../../../lib/model/kube-object";
-import { ownerSelector, withMarks, type Owner } from "../../core/model/marks";
-import { SCALED_OBJECT } from "../model/scaled-objects";
-import { DEPLOYMENT } from "../../../lib/model/workloads";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { waitUntil } from "../../../lib/kube/wait";
+import { formatDuration } from "../../../lib/model/duration";
+import { ScalebedError } from "../../../lib/model/errors";
+import { conditionOf, type ConditionedObject, type Manifest } from "../../../lib/model/kube-object";
+import { SCALED_OBJECT } from "../../../lib/model/scalers";
+import { DEPLOYMENT } from "../../../lib/model/workloads";
+import type { Finding } from "../../core/model/health";
+import { ownerSelector, withMarks, type Owner } from "../../core/model/marks";
 
 const CANARY = "scalebed.dev/canary";
 const FINALIZER_MS = 30_000;

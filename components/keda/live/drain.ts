@@ -1,12 +1,12 @@
-import { ScalebedError } from "../../../lib/model/errors";
-import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
-import { belongsTo, ownerSelector, type StackInstance, type Owner } from "../../core/model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import { someOf } from "../../../lib/model/text";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
-import { foreignKedaObjects, NAMESPACED_KEDA_KINDS } from "./objects";
 import { waitUntil } from "../../../lib/kube/wait";
+import { ScalebedError } from "../../../lib/model/errors";
+import { NAMESPACE } from "../../../lib/model/kinds";
+import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
+import { someOf } from "../../../lib/model/text";
+import { belongsTo, ownerSelector, type Owner, type StackInstance } from "../../core/model/marks";
+import { foreignKedaObjects, NAMESPACED_KEDA_KINDS } from "./objects";
 
 const KEDA_FINALIZER = "finalizer.keda.sh";
 

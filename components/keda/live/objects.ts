@@ -1,7 +1,7 @@
+import type { Kind, KubeClient } from "../../../lib/kube/client";
+import { NAMESPACE } from "../../../lib/model/kinds";
 import type { KubeObject } from "../../../lib/model/kube-object";
 import { isOwnedBy, ownerSelector, type Owner } from "../../core/model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import type { Kind, KubeClient } from "../../../lib/kube/client";
 
 const core = (kind: string): Kind => ({ apiVersion: "keda.sh/v1alpha1", kind });
 const eventing = (kind: string): Kind => ({ apiVersion: "eventing.keda.sh/v1alpha1", kind });

@@ -1,10 +1,10 @@
-import { ScalebedError } from "../../../lib/model/errors";
-import type { Owner } from "../../core/model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import { NO_DEFAULT_CONTROLLER } from "../model/operator";
-import type { OperatorPlan, OperatorRequest } from "../../operators/model/operators";
 import type { KubeClient } from "../../../lib/kube/client";
-import { surveyOperator } from "../../operators/live/operator-survey";
+import { ScalebedError } from "../../../lib/model/errors";
+import { NAMESPACE } from "../../../lib/model/kinds";
+import type { Owner } from "../../core/model/marks";
+import { surveyOperator } from "../../operators/live";
+import type { OperatorPlan, OperatorRequest } from "../../operators/model";
+import { NO_DEFAULT_CONTROLLER } from "../model/operator";
 
 /** Also makes sure that the operator will not race us to create the KedaController. */
 export async function surveyKedaOperator(

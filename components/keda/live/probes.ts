@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
-import { API_SERVICE } from "../../../lib/model/api-services";
-import { EXTERNAL_METRICS } from "../model/state";
-import { conditionOf, type ConditionedObject, type Manifest } from "../../../lib/model/kube-object";
-import { withMarks, type Owner } from "../../core/model/marks";
-import { HPA, SCALED_OBJECT } from "../model/scaled-objects";
-import { DEPLOYMENT } from "../../../lib/model/workloads";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus, KubeError } from "../../../lib/kube/errors";
+import { API_SERVICE } from "../../../lib/model/api-services";
+import { conditionOf, type ConditionedObject, type Manifest } from "../../../lib/model/kube-object";
+import { HPA, SCALED_OBJECT } from "../../../lib/model/scalers";
+import { DEPLOYMENT } from "../../../lib/model/workloads";
+import { withMarks, type Owner } from "../../core/model/marks";
+import { EXTERNAL_METRICS } from "../model/state";
 
 const METRICS_API = "external.metrics.k8s.io/v1beta1";
 const METRICS_SERVICE = { ...API_SERVICE, name: EXTERNAL_METRICS };

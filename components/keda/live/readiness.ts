@@ -1,8 +1,13 @@
-import type { Owner } from "../../core/model/marks";
-import { DEPLOYMENT } from "../../../lib/model/workloads";
 import type { KubeClient } from "../../../lib/kube/client";
-import { describeUnready, findUnready, waitForObjects, type WaitTarget } from "../../../lib/kube/readiness";
+import {
+  describeUnready,
+  findUnready,
+  waitForObjects,
+  type WaitTarget,
+} from "../../../lib/kube/readiness";
 import { waitUntil } from "../../../lib/kube/wait";
+import { DEPLOYMENT } from "../../../lib/model/workloads";
+import type { Owner } from "../../core/model/marks";
 import { metricsObstacle, webhookObstacle, withConflictProbe } from "./probes";
 
 /** Long enough for a cloud node to pull KEDA's images. */

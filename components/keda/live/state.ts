@@ -1,4 +1,10 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { hasStatus } from "../../../lib/kube/errors";
 import { API_SERVICE, type ApiService } from "../../../lib/model/api-services";
+import { CRD } from "../../../lib/model/kinds";
+import { qualifiedName, type KubeObject } from "../../../lib/model/kube-object";
+import { DEPLOYMENT } from "../../../lib/model/workloads";
+import type { Owner } from "../../core/model/marks";
 import { kedaDecision, type KedaDecision, type KedaWish } from "../model/decision";
 import {
   EXTERNAL_METRICS,
@@ -9,12 +15,6 @@ import {
   type KedaEvidence,
   type KedaState,
 } from "../model/state";
-import { CRD } from "../../../lib/model/kinds";
-import { qualifiedName, type KubeObject } from "../../../lib/model/kube-object";
-import type { Owner } from "../../core/model/marks";
-import { DEPLOYMENT } from "../../../lib/model/workloads";
-import type { KubeClient } from "../../../lib/kube/client";
-import { hasStatus } from "../../../lib/kube/errors";
 
 const SUBSCRIPTION = { apiVersion: "operators.coreos.com/v1alpha1", kind: "Subscription" };
 

@@ -1,17 +1,11 @@
+import type { KubeClient } from "../../../lib/kube/client";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
-import { belongsTo, type StackInstance } from "../../core/model/marks";
+import { HPA, SCALED_OBJECT, type ScaleTarget } from "../../../lib/model/scalers";
+import { deleteExactly, waitUntilGone, type Say } from "../../core/live/removal";
 import { DELETING } from "../../core/model/consent";
 import { controllerOf } from "../../core/model/fields";
-import {
-  describeTarget,
-  HPA,
-  SCALED_OBJECT,
-  scalerOf,
-  type Claim,
-  type ScaleTarget,
-} from "../model/scaled-objects";
-import type { KubeClient } from "../../../lib/kube/client";
-import { deleteExactly, waitUntilGone, type Say } from "../../core/live/removal";
+import { belongsTo, type StackInstance } from "../../core/model/marks";
+import { describeTarget, scalerOf, type Claim } from "../model/scaled-objects";
 
 interface Scaler extends KubeObject {
   spec: { scaleTargetRef: ScaleTarget };

@@ -1,7 +1,11 @@
 // What KEDA makes of a ScaledObject or a ScaledJob.
-import { conditionOf, type ConditionedObject, type KubeObject } from "../../../lib/model/kube-object";
 import type { KubeClient } from "../../../lib/kube/client";
 import { latestWarnings } from "../../../lib/kube/pod-trouble";
+import {
+  conditionOf,
+  type ConditionedObject,
+  type KubeObject,
+} from "../../../lib/model/kube-object";
 
 export interface Verdict {
   /** `invalid` needs an edit of the object. `failing` may pass, as when a trigger's source comes up. */

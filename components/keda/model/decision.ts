@@ -1,7 +1,7 @@
 import { ScalebedError } from "../../../lib/model/errors";
+import type { KedaOutput } from "../../core/model/outputs";
 import type { KedaState, WorkingKeda } from "./state";
 import type { KedaMode } from "./versions";
-import type { KedaOutput } from "../../core/model/outputs";
 
 /** What a stack on a standing cluster asks for. */
 export interface KedaWish {

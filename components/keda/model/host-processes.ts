@@ -1,12 +1,10 @@
 import { flags } from "../../../lib/model/flags";
-import { kubeconfigFileOf, type HostEndpoints, type HostProcess } from "../../processes/model/host-process";
 import type { Manifest } from "../../../lib/model/kube-object";
+import { KEDA_MODULE_VERSION } from "../../../lib/model/versions";
+import { kubeconfigFileOf, type HostEndpoints, type HostProcess } from "../../processes/model";
 import { deploymentOf, type KedaPart } from "./manifests";
-import { KEDA_MODULE_VERSION } from "./versions";
 
 export const KEDA_PARTS = ["operator", "adapter", "webhooks"] as const satisfies KedaPart[];
-
-export const KEDA_PROGRAMS = KEDA_PARTS.map((part) => `keda-${part}` as const);
 
 /** Settings of the pod that mean the same on this machine. The rest name the pod's ports and files. */
 const PORTABLE_FLAG = /^--(zap|kube-api)-[\w-]+=/;

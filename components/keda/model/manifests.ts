@@ -1,9 +1,7 @@
-import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { ScalebedError } from "../../../lib/model/errors";
 import { flagValue } from "../../../lib/model/flags";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { movedToNamespace } from "../../../lib/model/manifest-edits";
-import { hostOf, serviceCallsOf, type CertificateSecret, type ServiceRef } from "../../processes/model/service-routes";
 import {
   editDeployments,
   isDeployment,
@@ -11,6 +9,13 @@ import {
   PROMPT_READINESS,
   type DeploymentManifest,
 } from "../../../lib/model/workloads";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import {
+  hostOf,
+  serviceCallsOf,
+  type CertificateSecret,
+  type ServiceRef,
+} from "../../processes/model";
 
 /** The command of each of KEDA's programs in its image. Object names vary with the source and values. */
 const COMMANDS = {

@@ -1,5 +1,5 @@
 import type { Manifest } from "../../../lib/model/kube-object";
-import type { OperatorPackage } from "../../operators/model/operators";
+import type { OperatorPackage } from "../../operators/model";
 
 export const OPERATOR_KEDA_VERSION = "2.19.0";
 export const OPERATOR_KEDA_NAMESPACE = "openshift-keda";

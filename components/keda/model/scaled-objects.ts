@@ -1,19 +1,10 @@
 import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
-
-export const SCALED_OBJECT = { apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" } as const;
-export const HPA = { apiVersion: "autoscaling/v2", kind: "HorizontalPodAutoscaler" } as const;
+import { SCALED_OBJECT, type Hpa, type ScaleTarget } from "../../../lib/model/scalers";
 
 const TRANSFER = "scaledobject.keda.sh/transfer-hpa-ownership";
 
 /** KEDA's own default for `cooldownPeriod`, in seconds. */
 const COOLDOWN = 300;
-
-export interface ScaleTarget {
-  name: string;
-  /** Default `Deployment`. */
-  kind?: string;
-  apiVersion?: string;
-}
 
 /** A ScaledObject, in KEDA's own words, and the HPA that it takes over. */
 export interface ScaledObjectSpec {
@@ -35,15 +26,6 @@ export interface ScaledObjectSpec {
   advanced?: Record<string, unknown>;
   /** As in KEDA. */
   fallback?: Record<string, unknown>;
-}
-
-export interface Hpa extends KubeObject {
-  spec: {
-    scaleTargetRef: ScaleTarget;
-    minReplicas?: number;
-    maxReplicas: number;
-    behavior?: object;
-  };
 }
 
 /** What a ScaledObject takes from the HPA that it adopts, unless it says otherwise. */

@@ -1,10 +1,6 @@
 import type { Fault } from "../../../lib/model/errors";
-import {
-  KEDA_CHART_DIGESTS,
-  KEDA_MODULE_VERSION,
-  type KedaMode,
-  type KedaSource,
-} from "./versions";
+import { KEDA_CHART_DIGESTS, KEDA_MODULE_VERSION } from "../../../lib/model/versions";
+import type { KedaMode, KedaSource } from "./versions";
 
 export interface KedaArgs {
   /**
@@ -56,3 +52,14 @@ export const NO_KEDA_YET =
   "is existing, but this stack creates the cluster, which starts with no KEDA. Use install, or none.";
 
 export const NO_OLM = "is operator, which needs OpenShift. On this cluster use chart or module.";
+
+export interface KedaPlanOptions {
+  /** The pull request's number. Its stack never installs KEDA on a cluster that others share. */
+  pr?: number;
+  /** `values` hold a secret. */
+  secretValues?: boolean;
+  /** Namespaces that the program creates elsewhere, and that `values` may name. Example: `["shop"]`. */
+  providedNamespaces?: readonly string[];
+  /** What `{namespace.KEY}` stands for in `values`. Example: `{ shop: "shop-pr-7" }`. */
+  namespaceKeys?: Record<string, string>;
+}

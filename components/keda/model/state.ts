@@ -1,7 +1,6 @@
 import { outageOf, outageRemedy, type ApiService } from "../../../lib/model/api-services";
-import { claimantOf } from "../../core/model/claimant";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
-import { isOwnedBy, ownerOf, type Owner } from "../../core/model/marks";
+import { claimantOf, isOwnedBy, ownerOf, type Owner } from "../../core/model/marks";
 import type { KedaOutput } from "../../core/model/outputs";
 
 export const EXTERNAL_METRICS = "v1beta1.external.metrics.k8s.io";

@@ -1,8 +1,9 @@
 import { KubeClient } from "../../../lib/kube/client";
 import { waitUntil } from "../../../lib/kube/wait";
 import { conditionOf, type ConditionedObject } from "../../../lib/model/kube-object";
-import { HPA, SCALED_OBJECT, scalerOf } from "../model/scaled-objects";
+import { HPA, SCALED_OBJECT } from "../../../lib/model/scalers";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { scalerOf } from "../model/scaled-objects";
 
 export interface HpaAdoptionSpec {
   kubeconfig: string;

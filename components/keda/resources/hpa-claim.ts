@@ -1,17 +1,11 @@
 import { isDeepStrictEqual } from "node:util";
-import { withOrigin } from "../../core/host/origin";
 import { KubeClient } from "../../../lib/kube/client";
-import { removeSupersededScalers } from "../live/succession";
 import { ScalebedError } from "../../../lib/model/errors";
-import {
-  conflictOf,
-  HPA,
-  scalerOf,
-  type Claim,
-  type Hpa,
-  type Inherited,
-} from "../model/scaled-objects";
+import { HPA, type Hpa } from "../../../lib/model/scalers";
+import { withOrigin } from "../../core/host/origin";
 import { report, updatingStack, type Lifecycle } from "../../core/resources/lifecycle";
+import { removeSupersededScalers } from "../live/succession";
+import { conflictOf, scalerOf, type Claim, type Inherited } from "../model/scaled-objects";
 
 export interface HpaClaimSpec extends Claim {
   kubeconfig: string;

@@ -1,6 +1,6 @@
+import { HPA } from "../../../lib/model/scalers";
 import { withOrigin } from "../../core/host/origin";
 import type { Owner } from "../../core/model/marks";
-import { HPA } from "../model/scaled-objects";
 import { lifecycle as inventory } from "../../core/resources/inventory";
 import type { Lifecycle } from "../../core/resources/lifecycle";
 

@@ -1,8 +1,8 @@
-import { removeCertificates, seedCertificates } from "../../processes/host/certificate-secret";
 import { KubeClient } from "../../../lib/kube/client";
 import type { Owner } from "../../core/model/marks";
-import type { CertificateSecret } from "../../processes/model/service-routes";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { removeCertificates, seedCertificates } from "../../processes/host";
+import type { CertificateSecret } from "../../processes/model";
 
 export interface KedaCertificatesSpec {
   kubeconfig: string;

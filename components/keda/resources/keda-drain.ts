@@ -1,9 +1,9 @@
-import { withOrigin } from "../../core/host/origin";
-import { drainKedaObjects, refuseWhileOthersUseKeda } from "../live/drain";
 import { CRD } from "../../../lib/model/kinds";
+import { withOrigin } from "../../core/host/origin";
 import type { Owner } from "../../core/model/marks";
 import { clientFor, departingNamespaces, isStillDeclared } from "../../core/resources/declarations";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { drainKedaObjects, refuseWhileOthersUseKeda } from "../live/drain";
 
 export interface KedaDrainSpec {
   kubeconfig: string;

@@ -1,7 +1,7 @@
 import { KubeClient } from "../../../lib/kube/client";
-import { kedaObstacle, waitForKeda, type KedaInstallation } from "../live/readiness";
 import type { Owner } from "../../core/model/marks";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { kedaObstacle, waitForKeda, type KedaInstallation } from "../live/readiness";
 
 export interface KedaReadinessSpec extends KedaInstallation {
   kubeconfig: string;

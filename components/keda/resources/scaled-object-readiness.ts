@@ -2,10 +2,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { say } from "../../../lib/host/say";
 import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
-import { verdictOn, type Verdict } from "../live/verdict";
 import { ScalebedError } from "../../../lib/model/errors";
-import { SCALED_OBJECT } from "../model/scaled-objects";
+import { SCALED_OBJECT } from "../../../lib/model/scalers";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { verdictOn, type Verdict } from "../live/verdict";
 
 export interface ScaledObjectReadinessSpec {
   kubeconfig: string;

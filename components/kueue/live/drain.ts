@@ -1,12 +1,12 @@
 // Removal in an order that ends: Kueue's finalizers come off only while it runs.
+import { refOf, type Kind, type KubeClient } from "../../../lib/kube/client";
+import { waitUntil } from "../../../lib/kube/wait";
 import { ScalebedError } from "../../../lib/model/errors";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
+import { someOf } from "../../../lib/model/text";
 import { ORIGIN_LABEL } from "../model/link";
 import { CLUSTER_QUEUE } from "../model/queues";
 import { KUEUE_API } from "../model/settings";
-import { someOf } from "../../../lib/model/text";
-import { refOf, type Kind, type KubeClient } from "../../../lib/kube/client";
-import { waitUntil } from "../../../lib/kube/wait";
 
 const TIMEOUT_MS = 180_000;
 const HOLD = "HoldAndDrain";

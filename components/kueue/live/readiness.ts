@@ -1,9 +1,9 @@
-import { KUEUE_API, KUEUE_DEPLOYMENT, KUEUE_NAMESPACE } from "../model/settings";
-import { DEPLOYMENT } from "../../../lib/model/workloads";
 import type { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import { describeUnready, findUnready, waitForObjects } from "../../../lib/kube/readiness";
 import { waitUntil } from "../../../lib/kube/wait";
+import { DEPLOYMENT } from "../../../lib/model/workloads";
+import { KUEUE_API, KUEUE_DEPLOYMENT, KUEUE_NAMESPACE } from "../model/settings";
 
 /** Long enough for a cloud node to pull Kueue's image. */
 const ROLLOUT_TIMEOUT_MS = 600_000;

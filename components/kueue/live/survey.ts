@@ -1,14 +1,13 @@
 // Questions to a cluster that was there before the stack.
-import { claimantOf } from "../../core/model/claimant";
+import type { KubeClient } from "../../../lib/kube/client";
 import { ScalebedError } from "../../../lib/model/errors";
 import { CRD } from "../../../lib/model/kinds";
 import type { KubeObject } from "../../../lib/model/kube-object";
+import { parseKubeconfig } from "../../../lib/model/kubeconfig/parse";
+import { foreignObjects } from "../../core/live/ownership";
+import { claimantOf, isOwnedBy, type Owner } from "../../core/model/marks";
 import { isOnThisMachine } from "../model/reach";
 import { KUEUE_GROUP } from "../model/settings";
-import { isOwnedBy, type Owner } from "../../core/model/marks";
-import { parseKubeconfig } from "../../../lib/model/kubeconfig/parse";
-import type { KubeClient } from "../../../lib/kube/client";
-import { foreignObjects } from "../../core/live/ownership";
 import { webhookObstacle } from "./readiness";
 
 /** Who installed the cluster's Kueue, if there is one that is not the stack's. One that does not work is refused. */

@@ -1,5 +1,5 @@
-import type { HostEndpoints, HostProcess } from "../../processes/model/host-process";
-import { mergeValues } from "../../../lib/model/json-merge";
+import { mergeValues } from "../../../lib/model/json";
+import type { HostEndpoints, HostProcess } from "../../processes/model";
 import { CERTIFICATE_SECRET } from "./manifests";
 import { KUEUE_DEPLOYMENT, KUEUE_NAMESPACE } from "./settings";
 

@@ -1,23 +1,16 @@
 // From the manifests in Kueue's Go module to the objects that one cluster gets.
 import YAML from "yaml";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
-import { valueAt } from "../../../lib/model/json";
-import { mergeValues } from "../../../lib/model/json-merge";
+import { mergeValues, valueAt } from "../../../lib/model/json";
 import { isCrd } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { annotated, withoutPodSchemas } from "../../../lib/model/manifest-edits";
 import { shortHash } from "../../../lib/model/names";
 import type { PolicyRule } from "../../../lib/model/rbac/api";
+import { KUEUE_VERSION } from "../../../lib/model/versions";
 import { editDeployments, placedOn, PROMPT_READINESS } from "../../../lib/model/workloads";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { coversResource, type Framework } from "./frameworks";
-import {
-  frameworksOf,
-  imageOf,
-  KUEUE_GROUP,
-  KUEUE_NAMESPACE,
-  KUEUE_VERSION,
-  type KueueArgs,
-} from "./settings";
+import { frameworksOf, imageOf, KUEUE_GROUP, KUEUE_NAMESPACE, type KueueArgs } from "./settings";
 
 const CONFIG_MAP = "kueue-manager-config";
 const CONFIG_KEY = "controller_manager_config.yaml";

@@ -1,5 +1,5 @@
-import type { Pool } from "../../pools/model/pools";
 import { milliAmounts, type ResourceList } from "../../../lib/model/quantity";
+import type { Pool } from "../../core/model/cluster-profile";
 
 /** What a queue admits at once, in thousandths of each resource. */
 export type Quota = Record<string, bigint>;

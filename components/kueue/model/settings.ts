@@ -1,9 +1,8 @@
 import type { Fault } from "../../../lib/model/errors";
 import { isRecord, valueAt } from "../../../lib/model/json";
+import { KUEUE_VERSION } from "../../../lib/model/versions";
 import { DEFAULT_FRAMEWORKS, withImplied, type Framework } from "./frameworks";
 
-/** The release whose manifests and program come from the pinned Go module. */
-export const KUEUE_VERSION = "0.17.0";
 export const KUEUE_NAMESPACE = "kueue-system";
 export const KUEUE_GROUP = "kueue.x-k8s.io";
 export const KUEUE_API = `${KUEUE_GROUP}/v1beta2`;

@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { ScalebedError } from "../../../lib/model/errors";
-import { mergedKubeconfig, suiteNames } from "../model/kubeconfigs";
 import type { Cluster } from "../../core/cluster";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { ObjectSet } from "../../core/object-set";
 import { Kueue } from "..";
+import { mergedKubeconfig, suiteNames } from "../model/kubeconfigs";
 import { KueueQueues, whenActive } from "../queues";
 import type { MultiKueueArgs, MultiKueuePlan, WorkerArgs } from "./plan";
 import { MultiKueueWorker } from "./worker";

@@ -1,16 +1,15 @@
 import { KubeClient } from "../../../lib/kube/client";
-import type { Dispatched } from "../live/drain";
+import { refuseFaults } from "../../../lib/model/errors";
+import { NAMESPACE } from "../../../lib/model/kinds";
+import type { Manifest } from "../../../lib/model/kube-object";
+import { hashedName } from "../../../lib/model/names";
+import type { ResourceList } from "../../../lib/model/quantity";
 import { refuseForeignObjects } from "../../core/live/ownership";
 import { isStanding, type ClusterProfile } from "../../core/model/cluster-profile";
-import { refuseFaults } from "../../../lib/model/errors";
-import type { Manifest } from "../../../lib/model/kube-object";
+import { currentOwner } from "../../core/owner";
+import type { Dispatched } from "../live/drain";
 import { dispatchedApis } from "../model/frameworks";
-import {
-  accountObjects,
-  accountToken,
-  linkObjects,
-  WORKER_ACCOUNT,
-} from "../model/link";
+import { accountObjects, accountToken, linkObjects, WORKER_ACCOUNT } from "../model/link";
 import { localQueue } from "../model/queues";
 import { quotaOf, sumOf, withGiven } from "../model/quota";
 import {
@@ -20,10 +19,6 @@ import {
   type KueueArgs,
   type Wiring,
 } from "../model/settings";
-import { hashedName } from "../../../lib/model/names";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import type { ResourceList } from "../../../lib/model/quantity";
-import { currentOwner } from "../../core/owner";
 import { planKueue, type KueuePlan } from "../plan";
 import { KueueQueues } from "../queues";
 import { routesTo, sameClusterFaults } from "./routes";

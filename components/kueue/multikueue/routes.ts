@@ -1,8 +1,8 @@
 // How a manager reaches each worker, as far as that can be known before either exists.
 import { KubeClient } from "../../../lib/kube/client";
-import { advertisedServer } from "../live/survey";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { refuseFaults, type Fault } from "../../../lib/model/errors";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { advertisedServer } from "../live/survey";
 import { isOnThisMachine, whyUnreachable, type Site } from "../model/reach";
 
 type Workers = Record<string, { profile: ClusterProfile; server?: string }>;

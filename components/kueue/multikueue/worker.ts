@@ -1,10 +1,10 @@
 import * as pulumi from "@pulumi/pulumi";
 import { proxyFor } from "../../../lib/kube/access/proxy";
-import { isStanding } from "../../core/model/cluster-profile";
-import { linkKubeconfig, linkObjects, type LinkParts } from "../model/link";
 import type { Cluster } from "../../core/cluster";
+import { isStanding } from "../../core/model/cluster-profile";
 import { ObjectSet, type ClusterObject } from "../../core/object-set";
 import { Kueue } from "..";
+import { linkKubeconfig, linkObjects, type LinkParts } from "../model/link";
 import { KueueQueues, whenActive } from "../queues";
 import type { WorkerPlan } from "./plan";
 

@@ -1,13 +1,9 @@
-import {
-  refOfSecret,
-  removeCertificates,
-  seedCertificates,
-} from "../../processes/host/certificate-secret";
 import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import type { Owner } from "../../core/model/marks";
-import type { CertificateSecret } from "../../processes/model/service-routes";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { refOfSecret, removeCertificates, seedCertificates } from "../../processes/host";
+import type { CertificateSecret } from "../../processes/model";
 
 export interface KueueCertificatesSpec {
   kubeconfig: string;

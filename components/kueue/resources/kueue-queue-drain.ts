@@ -1,10 +1,10 @@
-import { withOrigin } from "../../core/host/origin";
 import { KubeClient } from "../../../lib/kube/client";
-import { drainQueue, reopenQueue, type Dispatched } from "../live/drain";
-import { CLUSTER_QUEUE } from "../model/queues";
+import { withOrigin } from "../../core/host/origin";
 import { belongsTo, ownerOf } from "../../core/model/marks";
 import { isStillDeclared } from "../../core/resources/declarations";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { drainQueue, reopenQueue, type Dispatched } from "../live/drain";
+import { CLUSTER_QUEUE } from "../model/queues";
 
 export interface KueueQueueDrainSpec {
   kubeconfig: string;

@@ -1,7 +1,7 @@
 import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
-import { kueueObstacle, waitForKueue } from "../live/readiness";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { kueueObstacle, waitForKueue } from "../live/readiness";
 
 export interface KueueReadinessSpec {
   kubeconfig: string;

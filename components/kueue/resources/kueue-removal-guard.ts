@@ -1,6 +1,6 @@
 import { KubeClient, type Kind } from "../../../lib/kube/client";
-import { refuseWhileKueueIsUsed } from "../live/drain";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { refuseWhileKueueIsUsed } from "../live/drain";
 
 export interface KueueRemovalGuardSpec {
   kubeconfig: string;

@@ -1,3 +1,5 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { waitUntil } from "../../../lib/kube/wait";
 import { ScalebedError } from "../../../lib/model/errors";
 import type { KubeObject } from "../../../lib/model/kube-object";
 import {
@@ -8,8 +10,6 @@ import {
   type PackageManifest,
   type Release,
 } from "../model/operators";
-import type { KubeClient } from "../../../lib/kube/client";
-import { waitUntil } from "../../../lib/kube/wait";
 import { CATALOG_SOURCE } from "./olm";
 
 interface CatalogSource extends KubeObject {

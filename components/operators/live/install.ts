@@ -1,9 +1,9 @@
-import { ScalebedError } from "../../../lib/model/errors";
-import { conditionOf, describeObject } from "../../../lib/model/kube-object";
-import type { OperatorRequest } from "../model/operators";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { waitUntil } from "../../../lib/kube/wait";
+import { ScalebedError } from "../../../lib/model/errors";
+import { conditionOf, describeObject } from "../../../lib/model/kube-object";
+import type { OperatorRequest } from "../model/operators";
 import {
   CSV,
   csvProblem,

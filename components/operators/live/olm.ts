@@ -1,6 +1,6 @@
+import type { KubeClient, ObjectRef } from "../../../lib/kube/client";
 import type { Condition, KubeObject } from "../../../lib/model/kube-object";
 import type { OperatorPackage, OperatorRequest } from "../model/operators";
-import type { KubeClient, ObjectRef } from "../../../lib/kube/client";
 
 const apiVersion = "operators.coreos.com/v1alpha1";
 

@@ -1,13 +1,9 @@
+import type { KubeClient } from "../../../lib/kube/client";
 import { ScalebedError } from "../../../lib/model/errors";
+import { NAMESPACE } from "../../../lib/model/kinds";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
 import { isOwnedBy, type Owner } from "../../core/model/marks";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import {
-  versionOfCsv,
-  type OperatorPlan,
-  type OperatorRequest,
-} from "../model/operators";
-import type { KubeClient } from "../../../lib/kube/client";
+import { versionOfCsv, type OperatorPlan, type OperatorRequest } from "../model/operators";
 import { findRelease } from "./catalog";
 import {
   csvProblem,

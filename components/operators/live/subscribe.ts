@@ -1,3 +1,4 @@
+import type { KubeClient } from "../../../lib/kube/client";
 import { ScalebedError } from "../../../lib/model/errors";
 import { describeObject } from "../../../lib/model/kube-object";
 import { isOwnedBy, withMarks, type Owner } from "../../core/model/marks";
@@ -7,7 +8,6 @@ import {
   type OperatorRequest,
   type Release,
 } from "../model/operators";
-import type { KubeClient } from "../../../lib/kube/client";
 import { findRelease, waitForPackage } from "./catalog";
 import { CSV, currentPlan, subscriptionRef, type Subscription } from "./olm";
 import { removeOperator } from "./unsubscribe";

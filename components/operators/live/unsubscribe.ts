@@ -1,10 +1,10 @@
+import { refOf, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
+import { waitUntil } from "../../../lib/kube/wait";
 import { ScalebedError } from "../../../lib/model/errors";
 import { CRD } from "../../../lib/model/kinds";
 import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
 import { belongsTo, type StackInstance } from "../../core/model/marks";
 import type { OperatorRequest } from "../model/operators";
-import { refOf, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
-import { waitUntil } from "../../../lib/kube/wait";
 import { INSTALL_PLAN, listCsvs, subscriptionRef, type Csv, type Subscription } from "./olm";
 
 async function remove(client: KubeClient, objects: readonly KubeObject[]): Promise<void> {

@@ -1,6 +1,6 @@
 import { KubeClient } from "../../../lib/kube/client";
-import { install, installProblem, type Installation } from "../live/install";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { install, installProblem, type Installation } from "../live/install";
 
 export interface OperatorInstallSpec extends Installation {
   kubeconfig: string;

@@ -1,14 +1,10 @@
-import { withOrigin } from "../../core/host/origin";
 import { KubeClient } from "../../../lib/kube/client";
-import {
-  subscribe,
-  subscriptionProblem,
-  type Subscribed,
-} from "../live/subscribe";
-import { unsubscribe } from "../live/unsubscribe";
+import { withOrigin } from "../../core/host/origin";
 import type { Owner } from "../../core/model/marks";
-import type { OperatorRequest } from "../model/operators";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { subscribe, subscriptionProblem, type Subscribed } from "../live/subscribe";
+import { unsubscribe } from "../live/unsubscribe";
+import type { OperatorRequest } from "../model/operators";
 
 export interface OperatorSubscriptionSpec extends OperatorRequest {
   kubeconfig: string;

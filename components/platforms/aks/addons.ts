@@ -1,12 +1,12 @@
 import * as pulumi from "@pulumi/pulumi";
-import { CLIENT_ID_ANNOTATION } from "./model/addons";
+import { isSystemNamespace, NAMESPACE } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
-import { isSystemNamespace, NAMESPACE } from "../../../lib/model/namespace";
-import { concealed } from "../../core/object-edits";
 import type { Cluster } from "../../core/cluster";
+import { concealed } from "../../core/object-edits";
 import { ObjectSet, type DeclaredObject } from "../../core/object-set";
 import type { AksScope } from "./agent-pools";
 import type { AutoscalerIdentity } from "./autoscaler-identity";
+import { CLIENT_ID_ANNOTATION } from "./model/addons";
 
 function declareAddon(
   { name, plan, parent }: AksScope,

@@ -4,8 +4,8 @@ import {
   UserAssignedIdentity,
 } from "@pulumi/azure-native/managedidentity";
 import * as pulumi from "@pulumi/pulumi";
-import { groupId, roleId } from "../azure/model/names";
 import type { AzureOutput } from "../../core/model/outputs";
+import { groupId, roleId } from "../azure/model";
 import type { AksScope } from "./agent-pools";
 
 export interface AutoscalerIdentity {

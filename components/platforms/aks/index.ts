@@ -5,17 +5,17 @@ import {
 } from "@pulumi/azure-native/containerservice";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { agentPoolSettings } from "./model/agent-pools";
-import type { AksArgs, AksSpec } from "./model/settings";
-import { managedAutoscalerProfile } from "./model/addons";
-import type { AzureOutput } from "../../core/model/outputs";
 import { clusterProvider } from "../../core/cluster-provider";
-import { declareAgentPools } from "./agent-pools";
-import { declareAutoscaler, declareDevicePlugin } from "./addons";
-import { planAks, type AksPlan, type AksPlanOptions } from "./plan";
-import { declareAutoscalerIdentity } from "./autoscaler-identity";
+import type { AzureOutput } from "../../core/model/outputs";
 import { AzureClusterComponent, type AzureClusterArgs, type AzureSite } from "../azure";
 import { decodeKubeconfig } from "../azure/kubeconfig";
+import { declareAutoscaler, declareDevicePlugin } from "./addons";
+import { declareAgentPools } from "./agent-pools";
+import { declareAutoscalerIdentity } from "./autoscaler-identity";
+import { managedAutoscalerProfile } from "./model/addons";
+import { agentPoolSettings } from "./model/agent-pools";
+import type { AksArgs, AksSpec } from "./model/settings";
+import { planAks, type AksPlan, type AksPlanOptions } from "./plan";
 
 /** Each node takes a /24, so the SDK's default /16 would stop the pools at 256 nodes. */
 const POD_RANGE = "10.244.0.0/14";

@@ -1,5 +1,22 @@
 import { getManagedCluster } from "@pulumi/azure-native/containerservice";
-import { renderChart } from "../../charts/host/render";
+import { faultsUnder, refuseFaults } from "../../../lib/model/errors";
+import { mergeValues } from "../../../lib/model/json";
+import type { Manifest } from "../../../lib/model/kube-object";
+import { renderChart } from "../../charts/host";
+import type { ChartRef } from "../../charts/model";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { currentOwner } from "../../core/owner";
+import { foreignClusterFaults, type AzureAccount } from "../azure/model";
+import { refuseReplacedCluster } from "../azure/replacement";
+import { checkQuota, findCluster, logIn, type AzurePlanOptions } from "../azure/subscription";
+import {
+  AUTOSCALER_CHART,
+  autoscalerValues,
+  DEVICE_PLUGIN_CHART,
+  devicePluginValues,
+} from "./model/addons";
+import { aksChangeFaults, aksDemands, type LiveAks } from "./model/changes";
+import { aksFaults } from "./model/rules";
 import {
   aksProfile,
   resolveAks,
@@ -7,24 +24,6 @@ import {
   type AksArgs,
   type AksSpec,
 } from "./model/settings";
-import {
-  AUTOSCALER_CHART,
-  autoscalerValues,
-  DEVICE_PLUGIN_CHART,
-  devicePluginValues,
-  type AzureAccount,
-} from "./model/addons";
-import { aksChangeFaults, aksDemands, type LiveAks } from "./model/changes";
-import { aksFaults } from "./model/rules";
-import { foreignClusterFaults } from "../azure/model/live-cluster";
-import type { ChartRef } from "../../charts/model/source";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
-import { faultsUnder, refuseFaults } from "../../../lib/model/errors";
-import { mergeValues } from "../../../lib/model/json-merge";
-import type { Manifest } from "../../../lib/model/kube-object";
-import { currentOwner } from "../../core/owner";
-import { refuseReplacedCluster } from "../azure/replacement";
-import { checkQuota, findCluster, logIn, type AzurePlanOptions } from "../azure/subscription";
 
 export interface AksPlanOptions extends AzurePlanOptions {
   /** `true` when the add-ons' values hold a secret. Default false. */

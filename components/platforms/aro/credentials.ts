@@ -1,9 +1,9 @@
 import * as pulumi from "@pulumi/pulumi";
-import type { AroCredentials } from "./model/settings";
 import { refuseFaults, type Fault } from "../../../lib/model/errors";
-import { isSecretKey } from "../../../program/config";
-import type { OpenShiftSection } from "./platform";
+import { isSecretKey } from "../../core/objects/sdk-internals";
 import type { ValueSource } from "../../core/value-source";
+import type { AroCredentials } from "./model/settings";
+import type { OpenShiftSection } from "./schema";
 
 function valueOf({ fromEnv, fromSecret = "" }: ValueSource): string | undefined {
   if (fromEnv !== undefined) return process.env[fromEnv];

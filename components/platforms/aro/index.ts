@@ -4,22 +4,21 @@ import {
 } from "@pulumi/azure-native/redhatopenshift";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { clusterProvider } from "../../core/cluster-provider";
+import type { AzureOutput } from "../../core/model/outputs";
+import { AzureClusterComponent, type AzureClusterArgs, type AzureSite } from "../azure";
+import { decodeKubeconfig } from "../azure/kubeconfig";
+import { groupId, Tag } from "../azure/model";
+import type { AzurePlanOptions } from "../azure/subscription";
+import { MachineSetPools } from "../openshift";
 import {
   normalPullSecret,
   pullSecretDigest,
   type AroArgs,
   type AroCredentials,
 } from "./model/settings";
-import { groupId } from "../azure/model/names";
-import { Tag } from "../azure/model/tags";
-import type { AzureOutput } from "../../core/model/outputs";
-import { MachineSetPools } from "../openshift";
-import { clusterProvider } from "../../core/cluster-provider";
 import { declareAroNetwork } from "./network";
 import { planAro, type AroPlan } from "./plan";
-import { AzureClusterComponent, type AzureClusterArgs, type AzureSite } from "../azure";
-import { decodeKubeconfig } from "../azure/kubeconfig";
-import type { AzurePlanOptions } from "../azure/subscription";
 
 /** ARO compares each update with all that it has stored, so its defaults are sent from the start. */
 function declareAro(name: string, plan: AroPlan, { group, tags, parent }: AzureSite): AroCluster {

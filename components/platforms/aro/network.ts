@@ -2,7 +2,7 @@ import { RoleAssignment } from "@pulumi/azure-native/authorization";
 import { Subnet, VirtualNetwork } from "@pulumi/azure-native/network";
 import type { ResourceGroup } from "@pulumi/azure-native/resources";
 import type * as pulumi from "@pulumi/pulumi";
-import { roleId } from "../azure/model/names";
+import { roleId } from "../azure/model";
 import type { AroPlan } from "./plan";
 
 export interface AroNetwork {

@@ -1,26 +1,4 @@
 import { getOpenShiftCluster } from "@pulumi/azure-native/redhatopenshift";
-import type { AzureAccount } from "../aks/model/addons";
-import {
-  aroProfile,
-  pullSecretDigest,
-  resolveAro,
-  type AroArgs,
-  type AroCredentials,
-  type AroSpec,
-} from "./model/settings";
-import {
-  aroChangeFaults,
-  aroDemands,
-  chooseVersion,
-  isExactVersion,
-} from "./model/changes";
-import {
-  aroCredentialFaults,
-  aroFaults,
-  missingCatalogFaults,
-} from "./model/rules";
-import { foreignClusterFaults } from "../azure/model/live-cluster";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
 import {
   faultsUnder,
   InputError,
@@ -28,8 +6,9 @@ import {
   refuseFaults,
   ScalebedError,
 } from "../../../lib/model/errors";
-import { MachineSetPools, type MachineSetPoolsPlan } from "../openshift";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { currentOwner } from "../../core/owner";
+import { foreignClusterFaults, type AzureAccount } from "../azure/model";
 import { refuseReplacedCluster } from "../azure/replacement";
 import {
   checkQuota,
@@ -38,6 +17,17 @@ import {
   type AzurePlanOptions,
   type Subscription,
 } from "../azure/subscription";
+import { MachineSetPools, type MachineSetPoolsPlan } from "../openshift";
+import { aroChangeFaults, aroDemands, chooseVersion, isExactVersion } from "./model/changes";
+import { aroCredentialFaults, aroFaults, missingCatalogFaults } from "./model/rules";
+import {
+  aroProfile,
+  pullSecretDigest,
+  resolveAro,
+  type AroArgs,
+  type AroCredentials,
+  type AroSpec,
+} from "./model/settings";
 
 /** An ARO cluster that has passed every check. It holds secrets: do not print or export it. */
 export interface AroPlan {

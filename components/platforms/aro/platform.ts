@@ -1,92 +1,30 @@
-import { z } from "zod";
-import { ARO_DEFAULTS } from "./model/settings";
-import {
-  aroFaults,
-  aroWarnings,
-  idFaults,
-  missingCatalogFaults,
-} from "./model/rules";
-import { OPERATOR_KEDA_VERSION } from "../../keda/model/operator";
-import { blankAzureOutput } from "../../core/model/outputs";
-import { azureClusterKeys, vmSize } from "../azure/schema";
-import { machineSetKeys } from "../openshift/schema";
-import { valueSource } from "../../core/value-source";
-import { section, spelt, text, wholeNumber } from "../../core/schema";
+import type { StackBase } from "../../core/model/stack";
 import type { Platform } from "../../core/platform";
+import { OPERATOR_KEDA_VERSION, type KedaArgs } from "../../keda/model";
+import { blankAzureOutput, changesAzureMachines } from "../azure/model";
+import { MACHINE_API_NAMESPACE, replacesMachineSet } from "../openshift/model";
+import { aroFaults, aroWarnings, idFaults, missingCatalogFaults } from "./model/rules";
+import type { OpenShiftSection } from "./schema";
 
-const id = z.union([z.string(), valueSource]);
-
-/** An unquoted 4.20 arrives as 4.2. OpenShift 4.2 is long gone, so the zero can be put back. */
-const openShiftVersion = spelt(
-  (value) => /^v?(4\.\d\d(\.\d+)?)$/i.exec(value.replace(/^4\.[1-9]$/, "$&0"))?.[1],
-  'an OpenShift version such as "4.19" or "4.19.24"',
-);
-
-export const openshiftSection = section({
-  platform: z.literal("openshift").describe("Azure Red Hat OpenShift (ARO)."),
-  ...azureClusterKeys,
-  managedResourceGroup: text
-    .optional()
-    .describe(
-      "The group that ARO creates for the machines. Default: the cluster's name and -managed.",
-    ),
-  domain: text
-    .optional()
-    .describe("The first label of the cluster's host names. Default: made from its name."),
-  version: openShiftVersion
-    .default(ARO_DEFAULTS.version)
-    .describe("OpenShift's version. Without a patch number, the region's newest."),
-  servicePrincipal: section({
-    clientId: id.describe("Its application id, or where to find it."),
-    objectId: id.describe("The principal's object id, or where to find it."),
-    clientSecret: valueSource.describe("Where to find its secret."),
-  }).describe(
-    "The cluster's identity in Azure. ARO allows one cluster for a principal in a region.",
-  ),
-  resourceProviderObjectId: id.describe(
-    "The object id of ARO's own principal in your tenant, or where to find it.",
-  ),
-  pullSecret: valueSource
-    .optional()
-    .describe("Where to find Red Hat's pull secret, which operator catalogs need."),
-  controlPlane: section({
-    vmSize: vmSize.default(ARO_DEFAULTS.controlPlane.vmSize).describe("At least 8 vCPUs."),
-  })
-    .prefault({})
-    .describe("The three control plane machines. They cannot be changed later."),
-  workers: section({
-    vmSize: vmSize.default(ARO_DEFAULTS.workers.vmSize).describe("At least 4 vCPUs."),
-    count: wholeNumber(2, 50)
-      .default(ARO_DEFAULTS.workers.count)
-      .describe("ARO supports 3 or more."),
-    diskSizeGb: wholeNumber(128, 4095)
-      .default(ARO_DEFAULTS.workers.diskSizeGb)
-      .describe("Each one's disk."),
-  })
-    .prefault({})
-    .describe("The fixed workers, which hold the add-ons. They cannot be changed later."),
-  ...machineSetKeys,
-});
-
-export type OpenShiftSection = z.output<typeof openshiftSection>;
-
-export const openshift: Platform<OpenShiftSection> = {
+export const openshift: Platform<OpenShiftSection, StackBase & { keda?: KedaArgs }> = {
   createsCluster: true,
   outlivesMachine: true,
   refreshBeforeUpdate: true,
-  keda: { version: OPERATOR_KEDA_VERSION, source: "operator" },
+  addonDefaults: { keda: { version: OPERATOR_KEDA_VERSION, source: "operator" } },
   whyNoWorker:
     "A worker is on local, kind, aks or existing. Make the OpenShift cluster in a stack of its own, and use existing.",
 
-  azureKeys: () => blankAzureOutput({ hasIdentity: false }),
+  outputKeys: () => ({ azure: blankAzureOutput({ hasIdentity: false }) }),
+  autoscalerNamespaces: () => [MACHINE_API_NAMESPACE],
+  needsSupervision: (step) => changesAzureMachines(step) || replacesMachineSet(step),
 
-  faults(args, keda) {
+  faults(args, spec) {
     const ids = {
       "servicePrincipal.clientId": args.servicePrincipal.clientId,
       "servicePrincipal.objectId": args.servicePrincipal.objectId,
       resourceProviderObjectId: args.resourceProviderObjectId,
     };
-    const kedaFromOperator = keda?.mode !== "none" && keda?.source === "operator";
+    const kedaFromOperator = spec?.keda?.mode !== "none" && spec?.keda?.source === "operator";
     return [
       ...aroFaults(args),
       ...Object.entries(ids).flatMap(([path, given]) =>
@@ -100,7 +38,8 @@ export const openshift: Platform<OpenShiftSection> = {
   tools: () => [],
 
   async plan(name, args, { pr }) {
-    const { OpenShiftCluster } = await import("../../azure");
+    await import("../azure/require-sdk");
+    const { OpenShiftCluster } = await import(".");
     const { readAroCredentials } = await import("./credentials");
     const { pullSecret, ...settings } = args;
     const plan = await OpenShiftCluster.plan(
@@ -110,7 +49,10 @@ export const openshift: Platform<OpenShiftSection> = {
     );
     return {
       profile: plan.profile,
-      declare: (expiresAt) => new OpenShiftCluster(name, { plan, expiresAt }),
+      declare(expiresAt) {
+        const cluster = new OpenShiftCluster(name, { plan, expiresAt });
+        return { cluster, outputs: { azure: cluster.azure } };
+      },
     };
   },
 };

@@ -2,10 +2,10 @@
 import { ResourceGroup } from "@pulumi/azure-native/resources";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import { Tag, type Tags } from "./model/tags";
+import type { Cluster } from "../../core/cluster";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import type { AzureOutput } from "../../core/model/outputs";
-import type { Cluster } from "../../core/cluster";
+import { Tag, type Tags } from "./model/tags";
 
 export interface AzureCluster extends Cluster {
   /**

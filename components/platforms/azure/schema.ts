@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { DEFAULT_VM_SIZE, isVmSizeName } from "./model/vm-sizes";
-import { poolKeys } from "../../pools/schema";
 import { flag, oneOf, text, textThat } from "../../core/schema";
+import { poolKeys } from "../../pools/schema";
+import { DEFAULT_VM_SIZE, isVmSizeName } from "./model/vm-sizes";
 
 export const vmSize = textThat(isVmSizeName, `an Azure VM size, such as ${DEFAULT_VM_SIZE}`);
 

@@ -1,9 +1,9 @@
 // What planning asks of Azure. Nothing here changes anything.
 import { getClientConfig, getClientToken } from "@pulumi/azure-native/authorization";
 import * as pulumi from "@pulumi/pulumi";
+import { messageOf, ScalebedError } from "../../../lib/model/errors";
 import { ResourceManager, resourceManagerUrl } from "./live/resource-manager";
 import { quotaWarnings, type Demand } from "./model/quota";
-import { messageOf, ScalebedError } from "../../../lib/model/errors";
 
 export interface AzurePlanOptions {
   /** A pull request's number, such as 12. It goes into a tag and ends the names that you gave. Default: none. */

@@ -1,13 +1,13 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
-import type { ExistingClusterArgs } from "./model/args";
-import { ManagedResource } from "../../core/managed-resource";
-import type { ClusterIdentitySpec } from "../../core/resources/cluster-identity";
 import type { Cluster } from "../../core/cluster";
-import { planExistingCluster, type ExistingClusterPlan } from "./plan";
-import { MachineSetPools } from "../openshift";
 import { clusterProvider } from "../../core/cluster-provider";
+import { ManagedResource } from "../../core/managed-resource";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import type { ClusterIdentitySpec } from "../../core/resources/cluster-identity";
+import { MachineSetPools } from "../openshift";
+import type { ExistingClusterArgs } from "./model/args";
+import { planExistingCluster, type ExistingClusterPlan } from "./plan";
 
 export type { ExistingClusterArgs, ExistingClusterPlan };
 

@@ -2,24 +2,20 @@ import * as pulumi from "@pulumi/pulumi";
 import { projectRoot } from "../../../lib/host/folders";
 import { readUserKubeconfig } from "../../../lib/host/user-kubeconfig";
 import { KubeClient } from "../../../lib/kube/client";
-import { readIdentity } from "../../core/live/cluster-identity";
-import { surveyCluster } from "./live/cluster-survey";
-import { isOpenShift } from "../openshift/live/detect";
-import { ANYWHERE, type ClusterProfile } from "../../core/model/cluster-profile";
-import { baseOfPr, referencedStack } from "../../core/model/dependents";
 import { InputError, refuseFaults, ScalebedError } from "../../../lib/model/errors";
-import {
-  existingClusterFaults,
-  poolsFromSummaries,
-  type ExistingClusterArgs,
-} from "./model/args";
 import { requireExpectedServer } from "../../../lib/model/expected-server";
+import { readIdentity } from "../../core/live/cluster-identity";
+import { ANYWHERE, type ClusterProfile, type Pool } from "../../core/model/cluster-profile";
+import { baseOfPr, referencedStack } from "../../core/model/dependents";
 import { describeOwner, type Owner } from "../../core/model/marks";
-import { resolveMachinePools } from "../openshift/model/machine-pools";
 import type { StackOutputs } from "../../core/model/outputs";
-import { SYSTEM_PLACEMENT, type Pool } from "../../pools/model/pools";
 import { currentOwner } from "../../core/owner";
+import { SYSTEM_PLACEMENT } from "../../pools/model";
 import { MachineSetPools, type MachineSetPoolsPlan } from "../openshift";
+import { isOpenShift } from "../openshift/live";
+import { resolveMachinePools } from "../openshift/model";
+import { surveyCluster } from "./live/cluster-survey";
+import { existingClusterFaults, poolsFromSummaries, type ExistingClusterArgs } from "./model/args";
 
 export interface ExistingClusterPlan {
   profile: ClusterProfile & { standingKubeconfig: string; standingIdentity: string };

@@ -1,44 +1,17 @@
-import { z } from "zod";
-import { existingClusterFaults } from "./model/args";
-import { isServerName } from "../../../lib/model/expected-server";
-import { machineSetKeys } from "../openshift/schema";
-import { flag, section, text, textThat, variableName } from "../../core/schema";
+import type { z } from "zod";
 import type { Platform } from "../../core/platform";
-
-export const existingSection = section({
-  platform: z
-    .literal("existing")
-    .describe("A cluster that is already there. It is never destroyed."),
-  kubeconfig: textThat(
-    (value) => value.trim() !== "" && !value.includes("\n"),
-    "a path. For a kubeconfig's text, use kubeconfigEnv",
-  )
-    .optional()
-    .describe("The path of a kubeconfig, or several joined as in KUBECONFIG."),
-  kubeconfigEnv: variableName
-    .optional()
-    .describe("A variable that holds the kubeconfig, its base64 or its path."),
-  context: text
-    .optional()
-    .describe("The kubeconfig's context. Default: its only one, never the current one."),
-  stack: textThat(
-    (value) => /^[\w.-]+(\/[\w.-]+){0,2}$/.test(value),
-    "a stack's name, such as local or acme/infra/staging",
-  )
-    .optional()
-    .describe("The Scalebed stack whose cluster to use, in the same backend."),
-  expectServer: textThat(isServerName, "a URL or a host, such as https://api.example.com:6443")
-    .optional()
-    .describe("Refuses a kubeconfig that leads to any other API server."),
-  allowPr: flag.default(true).describe("Whether --pr may be used on this cluster."),
-  ...machineSetKeys,
-});
+import { section } from "../../core/schema";
+import { STATUS_CONFIG_MAP } from "../../pools/model";
+import { MACHINE_API_NAMESPACE, replacesMachineSet } from "../openshift/model";
+import { existingClusterFaults } from "./model/args";
+import { existingSection } from "./schema";
 
 export const existing: Platform<z.output<typeof existingSection>> = {
   createsCluster: false,
   outlivesMachine: true,
-  keda: {},
   standing: (section) => section,
+  autoscalerNamespaces: () => [STATUS_CONFIG_MAP.namespace, MACHINE_API_NAMESPACE],
+  needsSupervision: replacesMachineSet,
 
   faults: existingClusterFaults,
   tools: () => [],
@@ -46,6 +19,9 @@ export const existing: Platform<z.output<typeof existingSection>> = {
   async plan(name, args, { pr }) {
     const { ExistingCluster } = await import(".");
     const plan = await ExistingCluster.plan(name, args, { pr });
-    return { profile: plan.profile, declare: () => new ExistingCluster(name, { plan }) };
+    return {
+      profile: plan.profile,
+      declare: () => ({ cluster: new ExistingCluster(name, { plan }) }),
+    };
   },
 };

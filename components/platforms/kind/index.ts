@@ -1,28 +1,29 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { KindBackendConfig } from "./host/kind-nodes";
 import { clusterFolder } from "../../../lib/host/folders";
-import type { KindClusterSpec, RunningKindCluster } from "./host/create";
-import type { ImageLoad } from "./host/images";
-import type { KindHandle } from "./host/record";
+import { faultsUnder, refuseFaults, type Fault } from "../../../lib/model/errors";
+import { isLoadableImage, withTag } from "../../../lib/model/images";
+import { inside, type HostCluster } from "../../core/cluster";
+import { clusterProvider } from "../../core/cluster-provider";
+import { ManagedResource } from "../../core/managed-resource";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { currentOwner } from "../../core/owner";
+import { EmulatedPools } from "../../pools";
 import {
   defaultClusterName,
   emulatedProfile,
+  emulatedSystemPool,
   featureGatesOf,
-} from "../../pools/model/emulated-cluster";
-import { faultsUnder, refuseFaults, type Fault } from "../../../lib/model/errors";
+} from "../../pools/model";
+import type { KindClusterSpec, RunningKindCluster } from "./host/create";
+import type { ImageLoad } from "./host/images";
+import type { KindBackendConfig } from "./host/kind-nodes";
+import type { KindHandle } from "./host/record";
 import { kindFaults, type KindClusterArgs } from "./model/args";
-import { isLoadableImage, NODE_IMAGES, withTag } from "./model/images";
+import { NODE_IMAGES } from "./model/config";
 import { controlPlaneName, workersOf, type Worker } from "./model/nodes";
-import { emulatedSystemPool } from "../../pools/model/pools";
-import { ManagedResource } from "../../core/managed-resource";
-import { currentOwner } from "../../core/owner";
 import type { KindImagesSpec } from "./resources/kind-images";
 import type { KindSystemPoolSpec } from "./resources/kind-system-pool";
-import { inside, type HostCluster } from "../../core/cluster";
-import { EmulatedPools } from "../../pools";
-import { clusterProvider } from "../../core/cluster-provider";
 
 export type { KindClusterArgs };
 

@@ -1,45 +1,14 @@
-import { parse } from "yaml";
-import { z } from "zod";
-import { KEDA_MODULE_VERSION } from "../../keda/model/versions";
-import { kindFaults } from "./model/args";
-import {
-  isImageReference,
-  isLoadableImage,
-  LOADABLE_IMAGE_FORM,
-} from "./model/images";
-import { emulatedClusterKeys } from "../../pools/cluster-schema";
-import { freeForm, section, textThat } from "../../core/schema";
+import type { z } from "zod";
+import { KEDA_MODULE_VERSION } from "../../../lib/model/versions";
 import type { Platform } from "../../core/platform";
-
-/** In kind's own files a patch is a block of text, and people paste it as that. */
-function parsedIfText(patch: unknown): unknown {
-  try {
-    return typeof patch === "string" ? parse(patch, { logLevel: "error" }) : patch;
-  } catch {
-    return patch;
-  }
-}
-
-export const kindSection = section({
-  platform: z.literal("kind").describe("kind on Docker or Podman: pods execute."),
-  ...emulatedClusterKeys,
-  images: z
-    .array(textThat(isLoadableImage, LOADABLE_IMAGE_FORM))
-    .default([])
-    .describe("Images on this machine to copy to every node. A rebuilt one is copied again."),
-  nodeImage: textThat(isImageReference, "an image, such as kindest/node:v1.34.0")
-    .optional()
-    .describe("kind's node image. Default: the one that is pinned for kubernetesVersion."),
-  kubeadmPatches: z
-    .array(z.preprocess(parsedIfText, freeForm))
-    .default([])
-    .describe("Merge patches of kubeadm's configuration, as in kind's kubeadmConfigPatches."),
-});
+import { kindFaults } from "./model/args";
+import { kindSection } from "./schema";
 
 export const kind: Platform<z.output<typeof kindSection>> = {
   createsCluster: true,
   outlivesMachine: false,
-  keda: { version: KEDA_MODULE_VERSION, source: "chart" },
+  clusterResource: "kind-cluster",
+  addonDefaults: { keda: { version: KEDA_MODULE_VERSION, source: "chart" } },
 
   faults: kindFaults,
 
@@ -48,7 +17,11 @@ export const kind: Platform<z.output<typeof kindSection>> = {
   async plan(name, args) {
     const { KindCluster } = await import(".");
     const profile = await KindCluster.plan(name, args, ["scalebed:cluster"]);
-    return { profile, declare: () => new KindCluster(name, args) };
+    return { profile, declare: () => ({ cluster: new KindCluster(name, args) }) };
+  },
+
+  async loadImages(stack, images) {
+    return (await import("./host/load")).load(stack, images);
   },
 
   async removeLeftovers(folder) {

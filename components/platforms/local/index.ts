@@ -1,15 +1,13 @@
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
-import type { ControlPlane, ControlPlaneSpec } from "./host/control-plane";
-import { controlPlaneSpecOf } from "./host/spec";
-import type { ClusterProfile } from "../../core/model/cluster-profile";
-import { emulatedProfile, type EmulatedClusterArgs } from "../../pools/model/emulated-cluster";
-import { emulatedSystemPool } from "../../pools/model/pools";
-import { ManagedResource } from "../../core/managed-resource";
-import { currentOwner } from "../../core/owner";
 import type { HostCluster } from "../../core/cluster";
-import { EmulatedPools } from "../../pools";
 import { clusterProvider } from "../../core/cluster-provider";
+import { ManagedResource } from "../../core/managed-resource";
+import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { currentOwner } from "../../core/owner";
+import { EmulatedPools } from "../../pools";
+import { emulatedProfile, emulatedSystemPool, type EmulatedClusterArgs } from "../../pools/model";
+import { controlPlaneSpecOf, type ControlPlane, type ControlPlaneSpec } from "./host/control-plane";
 
 export type LocalClusterArgs = EmulatedClusterArgs;
 

@@ -1,9 +1,12 @@
 import { z } from "zod";
-import { INSTALLABLE_KUBERNETES, RECENT_ETCD } from "../../../lib/host/tools/catalogue";
-import { KEDA_MODULE_VERSION } from "../../keda/model/versions";
-import { emulatedClusterKeys } from "../../pools/cluster-schema";
-import { section } from "../../core/schema";
+import {
+  INSTALLABLE_KUBERNETES,
+  KEDA_MODULE_VERSION,
+  RECENT_ETCD,
+} from "../../../lib/model/versions";
 import type { Platform } from "../../core/platform";
+import { section } from "../../core/schema";
+import { emulatedClusterKeys } from "../../pools/schema";
 
 export const localSection = section({
   platform: z.literal("local").describe("Loopback processes: no Docker, and pods execute nothing."),
@@ -14,7 +17,8 @@ export const local: Platform<z.output<typeof localSection>> = {
   createsCluster: true,
   outlivesMachine: false,
   addonsOnHost: true,
-  keda: { version: KEDA_MODULE_VERSION, source: "module" },
+  clusterResource: "local-cluster",
+  addonDefaults: { keda: { version: KEDA_MODULE_VERSION, source: "module" } },
 
   faults: ({ kubernetesVersion }) =>
     INSTALLABLE_KUBERNETES.includes(kubernetesVersion)
@@ -37,12 +41,15 @@ export const local: Platform<z.output<typeof localSection>> = {
 
   async plan(name, args) {
     const { LocalCluster } = await import(".");
-    return { profile: LocalCluster.profile(args), declare: () => new LocalCluster(name, args) };
+    return {
+      profile: LocalCluster.profile(args),
+      declare: () => ({ cluster: new LocalCluster(name, args) }),
+    };
   },
 
   async headStart(name, args, owner) {
     const { giveHeadStart } = await import("./host/head-start");
-    const { controlPlaneSpecOf } = await import("./host/spec");
+    const { controlPlaneSpecOf } = await import("./host/control-plane");
     return giveHeadStart(controlPlaneSpecOf(owner, name, args));
   },
 };

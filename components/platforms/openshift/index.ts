@@ -1,5 +1,11 @@
 import * as pulumi from "@pulumi/pulumi";
+import { inside, type Cluster } from "../../core/cluster";
+import { ManagedResource } from "../../core/managed-resource";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
+import { ObjectSet, type DeclaredObject } from "../../core/object-set";
+import { currentOwner } from "../../core/owner";
+import { OlmOperator } from "../../operators";
+import { isElastic } from "../../pools/model";
 import { machineAutoscaler } from "./model/autoscalers";
 import { clusterPolicy, nodeFeatureDiscovery } from "./model/gpu-operators";
 import type { MachinePool } from "./model/machine-pools";
@@ -11,14 +17,6 @@ import {
   machineTemplate,
   type Worker,
 } from "./model/machine-sets";
-import { isElastic } from "../../pools/model/pools";
-import { OlmOperator } from "../../operators";
-import { ManagedResource } from "../../core/managed-resource";
-import { ObjectSet, type DeclaredObject } from "../../core/object-set";
-import { currentOwner } from "../../core/owner";
-import type { MachinePoolsReadySpec } from "./resources/machine-pools-ready";
-import type { WorkerTemplateSpec } from "./resources/worker-template";
-import { inside, type Cluster } from "../../core/cluster";
 import {
   planForNewCluster,
   planForStandingCluster,
@@ -26,6 +24,8 @@ import {
   type MachineSetPoolsArgs,
   type MachineSetPoolsPlan,
 } from "./plan";
+import type { MachinePoolsReadySpec } from "./resources/machine-pools-ready";
+import type { WorkerTemplateSpec } from "./resources/worker-template";
 
 export type { MachineSetPoolsArgs, MachineSetPoolsPlan };
 

@@ -1,18 +1,14 @@
 import type { Manifest } from "../../../lib/model/kube-object";
+import { currentOwner } from "../../core/owner";
+import { DEFAULT_SCALE_DOWN_AFTER, isElastic } from "../../pools/model";
 import { clusterAutoscaler } from "./model/autoscalers";
 import {
   allGpuOperators,
   GPU_OPERATOR_VERSION,
   type GpuOperatorsPlan,
 } from "./model/gpu-operators";
-import {
-  resolveMachinePools,
-  type MachinePool,
-  type MachinePoolArgs,
-} from "./model/machine-pools";
+import { resolveMachinePools, type MachinePool, type MachinePoolArgs } from "./model/machine-pools";
 import type { Worker } from "./model/machine-sets";
-import { DEFAULT_SCALE_DOWN_AFTER, isElastic } from "../../pools/model/pools";
-import { currentOwner } from "../../core/owner";
 
 export interface MachineSetPoolsArgs {
   /** Node pools by name, such as `{ gpu: { max: 2, gpu: { model: "t4" } } }`. Default: none. */

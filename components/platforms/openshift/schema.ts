@@ -1,8 +1,7 @@
-import { GPU_OPERATOR_VERSION } from "./model/gpu-operators";
-import { azurePoolKeys } from "../azure/schema";
-import { scaleDownAfter } from "../../pools/cluster-schema";
-import { poolsOf } from "../../pools/schema";
 import { exactVersion, section, textThat } from "../../core/schema";
+import { poolsOf, scaleDownAfter } from "../../pools/schema";
+import { azurePoolKeys } from "../azure/schema";
+import { GPU_OPERATOR_VERSION } from "./model/gpu-operators";
 
 const imageField = textThat((value) => /^\w[\w.-]*$/.test(value), "letters, digits, _, . and -");
 

@@ -2,6 +2,7 @@ import type { KubeClient } from "../../../lib/kube/client";
 import { Mirror, type MirrorOptions } from "../../../lib/kube/watch";
 import { NODE, type Node } from "../../../lib/model/node";
 import { POD, UNFINISHED_PODS, type Pod } from "../../../lib/model/pod";
+import type { LocalVolume } from "../model/scaling/snapshot";
 import {
   trackDaemonSet,
   trackNode,
@@ -11,7 +12,7 @@ import {
   type TrackedNode,
   type TrackedPod,
 } from "../model/scaling/tracked";
-import { trackVolume, type LocalVolume, type PersistentVolume } from "../model/scaling/volumes";
+import { trackVolume, type PersistentVolume } from "../model/scaling/volumes";
 import type { NodeBackend } from "./node-backend";
 
 /** What the emulator watches. */

@@ -1,5 +1,5 @@
 import path from "node:path";
-import type { Pool } from "../model/pools";
+import type { Pool } from "../../core/model/cluster-profile";
 import type { BackendConfig } from "./node-backend";
 
 /** Names the emulator's process record and its log. */

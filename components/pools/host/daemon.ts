@@ -1,5 +1,8 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { Daemons } from "../../../lib/host/daemons";
+import { writeRecord } from "../../../lib/host/files";
+import { compiledScript } from "../../../lib/host/folders";
 import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import { waitUntil } from "../../../lib/kube/wait";
@@ -7,9 +10,6 @@ import { NODE, type Node } from "../../../lib/model/node";
 import { isElastic } from "../model/pools";
 import { planBounds } from "../model/scaling/bounds";
 import { trackNode } from "../model/scaling/tracked";
-import { Daemons } from "../../../lib/host/daemons";
-import { writeRecord } from "../../../lib/host/files";
-import { compiledScript } from "../../../lib/host/folders";
 import { configFile, EMULATOR_DAEMON, readyFile, type EmulatorConfig } from "./config";
 import { loadBackend, type NodeBackend } from "./node-backend";
 import { settlePools } from "./settle";

@@ -1,18 +1,41 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeClient } from "../../../lib/kube/client";
 import { messageOf } from "../../../lib/model/errors";
-import type { Pool } from "../model/pools";
+import type { Pool } from "../../core/model/cluster-profile";
 import * as events from "../model/scaling/events";
 import { Planner, type Plan, type PoolPlan } from "../model/scaling/planner";
 import { nodeGroups, type NodeGroup, type Snapshot } from "../model/scaling/snapshot";
 import { statusOf } from "../model/scaling/status";
 import type { TrackedNode } from "../model/scaling/tracked";
-import { Alarm } from "./alarm";
 import { watchCluster, type ClusterView } from "./cluster-view";
 import { EventRecorder } from "./event-recorder";
 import { Fleet } from "./fleet";
 import type { NodeBackend } from "./node-backend";
 import { StatusPublisher } from "./status-publisher";
+
+/** Wakes one sleeper early. A ring while it is awake cuts its next sleep short, so none is lost. */
+class Alarm {
+  private rung = false;
+  private wake?: () => void;
+
+  ring(): void {
+    this.rung = true;
+    this.wake?.();
+  }
+
+  async wait(atMostMs: number): Promise<void> {
+    if (!this.rung) {
+      let timer: NodeJS.Timeout | undefined;
+      await new Promise<void>((resolve) => {
+        this.wake = resolve;
+        timer = setTimeout(resolve, atMostMs);
+      });
+      clearTimeout(timer);
+    }
+    this.rung = false;
+    this.wake = undefined;
+  }
+}
 
 /** Lets the pods of one scale-up arrive, so that they are planned together. */
 const GATHER_MS = 25;

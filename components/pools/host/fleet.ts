@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { KubeClient } from "../../../lib/kube/client";
 import { waitUntil } from "../../../lib/kube/wait";
 import { messageOf, ScalebedError } from "../../../lib/model/errors";
-import type { Pool } from "../model/pools";
+import type { Pool } from "../../core/model/cluster-profile";
 import type { Snapshot } from "../model/scaling/snapshot";
 import {
   hasLeavingTaint,

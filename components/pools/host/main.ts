@@ -1,10 +1,10 @@
 // The pool emulator's process. Its one argument is the cluster's folder.
 import { setTimeout as sleep } from "node:timers/promises";
-import { KubeClient } from "../../../lib/kube/client";
-import { messageOf, ScalebedError } from "../../../lib/model/errors";
 import { Daemons } from "../../../lib/host/daemons";
 import { readRecord, writePrivateFile } from "../../../lib/host/files";
 import type { ProcessIdentity } from "../../../lib/host/process-identity";
+import { KubeClient } from "../../../lib/kube/client";
+import { messageOf, ScalebedError } from "../../../lib/model/errors";
 import { configFile, EMULATOR_DAEMON, readyFile, type EmulatorConfig } from "./config";
 import { Emulator } from "./emulator";
 import { loadBackend } from "./node-backend";

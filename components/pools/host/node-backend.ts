@@ -1,11 +1,12 @@
 import type { KubeClient } from "../../../lib/kube/client";
 import { InputError } from "../../../lib/model/errors";
 import type { Node, NodeTemplate } from "../../../lib/model/node";
-import type { Pool } from "../model/pools";
+import { findInFeatures } from "../../core/host/features";
+import type { Pool } from "../../core/model/cluster-profile";
 
 /**
- * Chooses a back end, as plain data that is kept in Pulumi state. `kind` names a file in `backends/`
- * that exports `createBackend`, and any further keys are that back end's own.
+ * Chooses a back end, as plain data that is kept in Pulumi state. A platform's file
+ * `host/<kind>-nodes.ts` exports `createBackend`, and any further keys are that back end's own.
  */
 export interface BackendConfig {
   kind: string;
@@ -66,18 +67,12 @@ export interface NodeBackend {
   remove(name: string): Promise<void>;
 }
 
-/** Each is loaded on demand, so that the daemon holds only the code that it uses. */
-const BACKENDS: Record<string, () => Promise<{ createBackend: BackendFactory<never> }>> = {
-  kind: () => import("../../platforms/kind/host/kind-nodes"),
-  kwok: () => import("../../platforms/local/host/kwok-nodes"),
-};
-
 export async function loadBackend(
   config: BackendConfig,
   context: BackendContext,
 ): Promise<NodeBackend> {
-  const backend = await BACKENDS[config.kind]?.();
-  if (backend) return backend.createBackend(config as never, context);
-  const known = Object.keys(BACKENDS).join(" or ");
-  throw new InputError(`There is no node back end "${config.kind}". Use ${known}.`);
+  const file = findInFeatures(`host/${config.kind}-nodes`);
+  if (file === undefined) throw new InputError(`There is no node back end "${config.kind}".`);
+  const { createBackend } = (await import(file)) as { createBackend: BackendFactory };
+  return createBackend(config, context);
 }

@@ -1,10 +1,10 @@
 // What the emulator asks of the API server when it removes a node, whatever the back end.
 import type { KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
-import { changeTaints } from "../live/node-taints";
 import { belongsToNode, POD, UNFINISHED_PODS, type Pod } from "../../../lib/model/pod";
-import { LEAVING_TAINT, type TrackedPod } from "../model/scaling/tracked";
 import type { Taint } from "../../../lib/model/taints";
+import { changeTaints } from "../live/node-taints";
+import { LEAVING_TAINT, type TrackedPod } from "../model/scaling/tracked";
 
 /** Adds or lifts the taint that keeps new pods off a node. A node that is gone needs neither. */
 export async function setLeaving(

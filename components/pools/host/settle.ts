@@ -1,5 +1,5 @@
 import type { KubeClient } from "../../../lib/kube/client";
-import type { Pool } from "../model/pools";
+import type { Pool } from "../../core/model/cluster-profile";
 import { planBounds } from "../model/scaling/bounds";
 import { watchCluster } from "./cluster-view";
 import { Fleet } from "./fleet";

@@ -1,9 +1,9 @@
 import { parse } from "yaml";
 import { z } from "zod";
+import type { KubeClient } from "../../../lib/kube/client";
 import { ScalebedError } from "../../../lib/model/errors";
 import type { KubeObject } from "../../../lib/model/kube-object";
 import { STATUS_CONFIG_MAP } from "../model/scaling/status";
-import type { KubeClient } from "../../../lib/kube/client";
 
 export interface NodeGroupStatus {
   name: string;

@@ -1,8 +1,8 @@
-import { gpuClaimsOf, gpuNodeOf, type GpuInventory } from "../model/gpu-count";
+import type { KubeClient, ListQuery } from "../../../lib/kube/client";
 import type { KubeObject } from "../../../lib/model/kube-object";
 import { NODE, type Node } from "../../../lib/model/node";
 import { POD, UNFINISHED_PODS, type Pod } from "../../../lib/model/pod";
-import type { KubeClient, ListQuery } from "../../../lib/kube/client";
+import { gpuClaimsOf, gpuNodeOf, type GpuInventory } from "../model/gpu-count";
 
 /** Keeps only what `extract` takes from each object, so one page at a time is in memory. */
 // eslint-disable-next-line @typescript-eslint/no-unnecessary-type-parameters

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { milliseconds } from "../../../lib/model/duration";
-import { countGpus, type GpuViewpoint } from "../model/gpu-count";
-import { gpuVerdict, type GpuVerdict } from "../model/gpu-verdict";
-import type { GpuNeeds } from "../../tenants/model/args";
 import type { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
+import { milliseconds } from "../../../lib/model/duration";
+import { countGpus, type GpuViewpoint } from "../model/gpu-count";
+import { gpuVerdict, type GpuNeeds, type GpuVerdict } from "../model/gpu-verdict";
 import { readGpuInventory } from "./gpu-inventory";
 
 export interface PreflightOptions extends Omit<GpuViewpoint, "tolerate"> {

@@ -1,13 +1,13 @@
-import { RELEASED, stopping, templateUsesGpus, usesGpus } from "../model/gpu-release";
-import { valueAt } from "../../../lib/model/json";
-import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import { POD, UNFINISHED_PODS, type Pod } from "../../../lib/model/pod";
-import { SCALED_OBJECT } from "../../keda/model/scaled-objects";
-import { DEPLOYMENT } from "../../../lib/model/workloads";
 import { refOf, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { waitUntil } from "../../../lib/kube/wait";
+import { valueAt } from "../../../lib/model/json";
+import { NAMESPACE } from "../../../lib/model/kinds";
+import { describeObject, type KubeObject } from "../../../lib/model/kube-object";
+import { POD, UNFINISHED_PODS, type Pod } from "../../../lib/model/pod";
+import { SCALED_OBJECT } from "../../../lib/model/scalers";
+import { DEPLOYMENT } from "../../../lib/model/workloads";
+import { RELEASED, stopping, templateUsesGpus, usesGpus } from "../model/gpu-release";
 
 /** Kinds that can make GPU pods later, even with none now. */
 const MAKERS = [

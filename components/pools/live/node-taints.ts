@@ -1,8 +1,8 @@
+import type { KubeClient } from "../../../lib/kube/client";
+import { hasStatus } from "../../../lib/kube/errors";
 import type { ObjectMetadata } from "../../../lib/model/kube-object";
 import { NODE, type Node } from "../../../lib/model/node";
 import type { Taint } from "../../../lib/model/taints";
-import type { KubeClient } from "../../../lib/kube/client";
-import { hasStatus } from "../../../lib/kube/errors";
 
 export interface TaintChange {
   add?: readonly Taint[];

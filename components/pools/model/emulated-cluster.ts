@@ -1,9 +1,8 @@
-import type { ClusterProfile } from "../../core/model/cluster-profile";
-import type { Owner } from "../../core/model/marks";
 import { hashedName } from "../../../lib/model/names";
-import { resolvePools, SYSTEM_PLACEMENT, type PoolArgs } from "./pools";
-
-export const DEFAULT_KUBERNETES_VERSION = "1.34";
+import { DEFAULT_KUBERNETES_VERSION } from "../../../lib/model/versions";
+import type { ClusterProfile, PoolArgs } from "../../core/model/cluster-profile";
+import type { Owner } from "../../core/model/marks";
+import { resolvePools, SYSTEM_PLACEMENT } from "./pools";
 
 /** What the clusters on this machine have in common. */
 export interface EmulatedClusterArgs {

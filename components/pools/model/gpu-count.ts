@@ -2,9 +2,10 @@ import { GPU_FAMILIES, GPU_MODELS } from "../../../lib/model/gpus";
 import { isNodeReady, type Node } from "../../../lib/model/node";
 import { isFinished, type Pod } from "../../../lib/model/pod";
 import { podRequests } from "../../../lib/model/pod-requests";
-import { POOL_LABEL, type PoolSummary } from "./pools";
 import { amountsOf, type Amounts } from "../../../lib/model/quantity";
 import { formatTaint, type Taint } from "../../../lib/model/taints";
+import type { PoolSummary } from "../../core/model/cluster-profile";
+import { POOL_LABEL } from "./pools";
 
 /** The little that the count needs of a node. */
 export interface GpuNode {

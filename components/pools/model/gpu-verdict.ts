@@ -1,6 +1,5 @@
-import type { GpuCount } from "./gpu-count";
 import type { HealthStatus } from "../../core/model/health";
-import type { GpuNeeds } from "../../tenants/model/args";
+import type { GpuCount } from "./gpu-count";
 
 export interface GpuVerdict {
   status: HealthStatus;
@@ -32,4 +31,17 @@ export function gpuVerdict(
     };
   }
   return { status: "ok", available, message: `${has}.` };
+}
+
+export interface GpuNeeds {
+  /** With fewer available, the tenant is not created, such as `2`. Default 0. */
+  required?: number;
+  /** With fewer available, there is a warning, such as `4`. Default 0. */
+  recommended?: number;
+  /** The most that pods may request in each of its namespaces, such as `4`. Default: no quota. */
+  limit?: number;
+  /** How long to wait for `required` to be available, such as `30m`. Default: not at all. */
+  waitFor?: string;
+  /** Keys of taints that its pods tolerate, such as `["dedicated"]`, so that those nodes count. */
+  tolerate?: string[];
 }

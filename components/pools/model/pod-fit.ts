@@ -1,7 +1,7 @@
-import type { Demand } from "./pod-demand";
 import type { Amounts } from "../../../lib/model/quantity";
 import { matchesLabels, matchesNode } from "../../../lib/model/selectors";
 import { untolerated, type Taint } from "../../../lib/model/taints";
+import type { Demand } from "./pod-demand";
 
 /** What a node, real or planned, offers when it is empty. */
 export interface Offer {

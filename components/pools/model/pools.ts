@@ -1,7 +1,14 @@
 import { InputError } from "../../../lib/model/errors";
-import { GPU_MODELS, gpuLabels, type GpuModel } from "../../../lib/model/gpus";
-import { sortedEntries } from "../../../lib/model/records";
-import { parseTaint, TAINT_FORM, tolerationFor, type Taint, type Toleration } from "../../../lib/model/taints";
+import { GPU_MODELS, gpuLabels } from "../../../lib/model/gpus";
+import { sortedEntries } from "../../../lib/model/json";
+import {
+  parseTaint,
+  TAINT_FORM,
+  tolerationFor,
+  type Placement,
+  type Taint,
+} from "../../../lib/model/taints";
+import type { Pool, PoolArgs, PoolSummary } from "../../core/model/cluster-profile";
 
 export const POOL_LABEL = "scalebed.dev/pool";
 
@@ -14,62 +21,6 @@ export const SYSTEM_TAINT: Taint = {
 };
 
 export const DEFAULT_SCALE_DOWN_AFTER = "1m";
-
-/** What an emulated node offers. */
-export interface NodeSize {
-  /** A Kubernetes quantity, such as `"8"` or `"500m"`. */
-  cpu: string;
-  /** A Kubernetes quantity, such as `"32Gi"`. */
-  memory: string;
-  pods: number;
-}
-
-/** A node pool, as it is declared on every platform. */
-export interface PoolArgs {
-  /** The fewest nodes. Default 0. Equal to `max`, it makes a fixed pool. */
-  min?: number;
-  /** The most nodes. */
-  max: number;
-  /** What each emulated node offers, such as `{ cpu: "4" }`. The platform gives the defaults. */
-  size?: Partial<NodeSize>;
-  /** Node labels, such as `{ team: "inference" }`. They win over the GPU vendor's. */
-  labels?: Record<string, string>;
-  /** Node taints, such as `["dedicated=ml:NoSchedule"]`. */
-  taints?: string[];
-  /** GPUs on each node. `count` is 1 by default; `taint: false` lets other pods in. */
-  gpu?: { model: GpuModel; count?: number; taint?: boolean };
-}
-
-export interface PoolGpu {
-  model: GpuModel;
-  count: number;
-  /** What pods request, such as `nvidia.com/gpu`. */
-  resource: string;
-}
-
-/** A pool with everything that its nodes carry. Each platform translates this one model. */
-export interface Pool {
-  name: string;
-  min: number;
-  max: number;
-  size: Partial<NodeSize>;
-  labels: Record<string, string>;
-  taints: Taint[];
-  gpu?: PoolGpu;
-}
-
-/** What a pod needs in order to land on a pool. */
-export interface Placement {
-  nodeSelector: Record<string, string>;
-  tolerations: Toleration[];
-}
-
-/** A pool, as the `pools` stack output shows it. */
-export interface PoolSummary extends Placement {
-  min: number;
-  max: number;
-  gpu?: PoolGpu;
-}
 
 /** A pool that is not elastic is fixed, and needs no autoscaler. */
 export function isElastic({ min, max }: Pick<Pool, "min" | "max">): boolean {

@@ -1,6 +1,6 @@
-import { poolsProblem, startPools, stopPools } from "../host/daemon";
-import type { EmulatorConfig } from "../host/config";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import type { EmulatorConfig } from "../host/config";
+import { poolsProblem, startPools, stopPools } from "../host/daemon";
 
 export const lifecycle: Lifecycle<EmulatorConfig> = {
   async create(config) {

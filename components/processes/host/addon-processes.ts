@@ -1,14 +1,13 @@
 import net from "node:net";
 import path from "node:path";
+import { Daemons, LEAN_HEAP } from "../../../lib/host/daemons";
+import { writePrivateFile } from "../../../lib/host/files";
+import { ensureProgram, type Program } from "../../../lib/host/tools";
 import { KubeClient } from "../../../lib/kube/client";
 import { waitUntil } from "../../../lib/kube/wait";
-import { kubeconfigFileOf, type HostProcess } from "../model/host-process";
 import { SECRET } from "../../../lib/model/kinds";
 import { renderKubeconfig } from "../../../lib/model/kubeconfig/write";
-import { Daemons } from "../../../lib/host/daemons";
-import { writePrivateFile } from "../../../lib/host/files";
-import { LEAN_HEAP } from "../../platforms/local/host/processes";
-import { ensureProgram, type Program } from "../../../lib/host/tools";
+import { kubeconfigFileOf, type HostProcess } from "../model/host-process";
 
 const TEN_YEARS_IN_SECONDS = 315_360_000;
 

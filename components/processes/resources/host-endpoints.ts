@@ -3,8 +3,8 @@ import path from "node:path";
 import { Daemons } from "../../../lib/host/daemons";
 import { removeTree, writePrivateFile } from "../../../lib/host/files";
 import { releasePorts, reservePorts } from "../../../lib/host/ports";
-import type { HostEndpoints } from "../model/host-process";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import type { HostEndpoints } from "../model/host-process";
 
 export interface HostEndpointsSpec {
   /** The cluster's folder. */

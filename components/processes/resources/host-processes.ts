@@ -1,7 +1,7 @@
 import { Daemons } from "../../../lib/host/daemons";
 import type { Program } from "../../../lib/host/tools";
-import type { HostProcess } from "../model/host-process";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import type { HostProcess } from "../model/host-process";
 
 export interface HostProcessesSpec {
   /** The cluster's folder. */

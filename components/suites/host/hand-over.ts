@@ -1,11 +1,17 @@
 // The files through which a stack hands its cluster to a test suite.
 import path from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import type { StackOutputs } from "../../core/model/outputs";
-import { mapValues } from "../../../lib/model/records";
-import type { Suite } from "../model/suite";
-import { listIfPresent, readIfPresent, readRecord, removeTree, writePrivateFile } from "../../../lib/host/files";
+import {
+  listIfPresent,
+  readIfPresent,
+  readRecord,
+  removeTree,
+  writePrivateFile,
+} from "../../../lib/host/files";
 import { stackFolder } from "../../../lib/host/folders";
+import { mapValues } from "../../../lib/model/json";
+import type { StackOutputs } from "../../core/model/outputs";
+import type { Suite } from "../model/suite";
 
 export interface HandOverSpec {
   stack: string;

@@ -1,10 +1,5 @@
-import {
-  isHandedOver,
-  removeHandOver,
-  writeHandOver,
-  type HandOverSpec,
-} from "../host/hand-over";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { isHandedOver, removeHandOver, writeHandOver, type HandOverSpec } from "../host/hand-over";
 
 export const lifecycle: Lifecycle<HandOverSpec> = {
   async create(spec) {

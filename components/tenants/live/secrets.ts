@@ -1,7 +1,7 @@
+import type { KubeClient } from "../../../lib/kube/client";
 import { ScalebedError } from "../../../lib/model/errors";
 import { SECRET } from "../../../lib/model/kinds";
 import type { KubeObject } from "../../../lib/model/kube-object";
-import type { KubeClient } from "../../../lib/kube/client";
 
 export interface SecretContent {
   type: string;

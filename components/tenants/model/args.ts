@@ -1,18 +1,6 @@
-import type { ChartArgs } from "../../charts/model/args";
 import type { PolicyRule } from "../../../lib/model/rbac/api";
-
-export interface GpuNeeds {
-  /** With fewer available, the tenant is not created, such as `2`. Default 0. */
-  required?: number;
-  /** With fewer available, there is a warning, such as `4`. Default 0. */
-  recommended?: number;
-  /** The most that pods may request in each of its namespaces, such as `4`. Default: no quota. */
-  limit?: number;
-  /** How long to wait for `required` to be available, such as `30m`. Default: not at all. */
-  waitFor?: string;
-  /** Keys of taints that its pods tolerate, such as `["dedicated"]`, so that those nodes count. */
-  tolerate?: string[];
-}
+import type { ChartArgs } from "../../charts/model";
+import type { GpuNeeds } from "../../pools/model";
 
 /** Give one of the two. */
 export interface SecretSource {

@@ -1,45 +1,22 @@
 // The Kubernetes objects of a tenant, as plain data.
 import { GPU_FAMILIES } from "../../../lib/model/gpus";
+import { NAMESPACE } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
-import { KUEUE_GROUP } from "../../kueue/model/settings";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import { RBAC_API, RBAC_GROUP, tokenSecret, type PolicyRule } from "../../../lib/model/rbac/api";
+import {
+  RBAC_API,
+  RBAC_GROUP,
+  tokenSecret,
+  WRITE,
+  type PolicyRule,
+} from "../../../lib/model/rbac/api";
 import { uniqueRbacName } from "../../../lib/model/rbac/names";
-import type { Subject, TenantSpec } from "./args";
+import { TENANT_LABEL } from "../../core/model/marks";
 import type { TenantNamespaces } from "../../core/model/tenant-namespaces";
+import type { Subject, TenantSpec } from "./args";
 
-export const TENANT_LABEL = "scalebed.dev/tenant";
 const TENANT_ACCOUNT = "scalebed-tenant";
 export const TOKEN_SECRET = "scalebed-tenant-token";
 const GPU_QUOTA = "scalebed-gpus";
-
-const READ = ["get", "list", "watch"];
-const WRITE = [...READ, "create", "update", "patch", "delete", "deletecollection"];
-
-/** Kubernetes' `admin` role lacks these, unless KEDA's chart was told to add them. */
-const KEDA_RULES: PolicyRule[] = [
-  {
-    apiGroups: ["keda.sh"],
-    resources: ["scaledobjects", "scaledjobs", "triggerauthentications"],
-    verbs: WRITE,
-  },
-  { apiGroups: ["eventing.keda.sh"], resources: ["cloudeventsources"], verbs: WRITE },
-  { apiGroups: ["external.metrics.k8s.io"], resources: ["*"], verbs: READ },
-];
-
-/** To read only: who may write a LocalQueue or a Workload may take any ClusterQueue's quota. */
-export const KUEUE_RULES: PolicyRule[] = [
-  {
-    apiGroups: [KUEUE_GROUP],
-    resources: ["localqueues", "localqueues/status", "workloads", "workloads/status"],
-    verbs: READ,
-  },
-  {
-    apiGroups: [`visibility.${KUEUE_GROUP}`],
-    resources: ["localqueues/pendingworkloads"],
-    verbs: READ,
-  },
-];
 
 const OPENSHIFT_LABELS = { "openshift.io/user-monitoring": "true" };
 
@@ -58,8 +35,8 @@ export interface TenantLayout {
   spec: TenantSpec;
   namespaces: TenantNamespaces;
   openShift?: boolean;
-  /** It may read its LocalQueues and Workloads. */
-  queueAccess?: boolean;
+  /** What the add-ons let it do in its namespaces. */
+  addonRules?: PolicyRule[];
 }
 
 export function namespaceObjects({ name, spec, namespaces, openShift }: TenantLayout): Manifest[] {
@@ -122,13 +99,8 @@ export function tokenObject({ namespaces }: TenantLayout): Manifest {
 
 /** Its account and rights. `admin` can change neither a quota nor its namespace, nor grant what it lacks. */
 export function accessObjects(layout: TenantLayout): Manifest[] {
-  const { spec, namespaces, openShift, queueAccess } = layout;
-  const rules = [
-    ...KEDA_RULES,
-    ...(queueAccess ? KUEUE_RULES : []),
-    ...(openShift ? OPENSHIFT_RULES : []),
-    ...(spec.rules ?? []),
-  ];
+  const { spec, namespaces, openShift, addonRules = [] } = layout;
+  const rules = [...addonRules, ...(openShift ? OPENSHIFT_RULES : []), ...(spec.rules ?? [])];
   const rights = Object.values(namespaces.byKey).flatMap((namespace) => {
     const role = { name: TENANT_ACCOUNT, namespace };
     const admin = { name: `${TENANT_ACCOUNT}-admin`, namespace };

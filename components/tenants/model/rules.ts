@@ -1,10 +1,11 @@
 import { DURATION_EXAMPLES, parseDuration } from "../../../lib/model/duration";
 import { faultIf, faultsUnder, type Fault } from "../../../lib/model/errors";
+import { isSystemNamespace } from "../../../lib/model/kinds";
 import { isDnsLabel } from "../../../lib/model/names";
-import { isSystemNamespace } from "../../../lib/model/namespace";
 import type { PolicyRule } from "../../../lib/model/rbac/api";
-import type { GpuNeeds, SecretSource, TenantSpec } from "./args";
 import { PR_PLACEHOLDER, tenantNamespaces } from "../../core/model/tenant-namespaces";
+import type { GpuNeeds } from "../../pools/model";
+import type { SecretSource, TenantSpec } from "./args";
 import { TOKEN_SECRET } from "./objects";
 
 function gpuFaults(

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { KubeClient } from "../../../lib/kube/client";
-import { readSecretToCopy, type SecretContent } from "../live/secrets";
 import { messageOf } from "../../../lib/model/errors";
 import type { Lifecycle } from "../../core/resources/lifecycle";
+import { readSecretToCopy, type SecretContent } from "../live/secrets";
 
 export interface SecretSourceSpec {
   kubeconfig: string;

@@ -3,8 +3,7 @@ import { lastTimeOf, latest } from "../events";
 import type { Life } from "../history";
 import { PATIENCE_MS, startEvidence, type Explained } from "../pending";
 import type { Finding, FindingCode, Span } from "../report";
-import { saying } from "../states";
-import { laneId, nameOf, poolLaneId, subjectOf } from "../subjects";
+import { laneId, nameOf, poolLaneId } from "../subjects";
 import { sizeOf, stepAt, type Timeline } from "../timeline";
 import { counted, lengthOf, spanOver } from "../wording";
 
@@ -70,8 +69,11 @@ export function pendingFindings(timeline: Timeline, pending: readonly Explained[
   );
 }
 
-function byLane<T extends { life: Life }>(found: T[]): [lane: string, all: T[], last: T][] {
-  const groups = Map.groupBy(found, ({ life }) => laneId(subjectOf(life.object)));
+function byLane<T extends { life: Life }>(
+  { history }: Timeline,
+  found: T[],
+): [lane: string, all: T[], last: T][] {
+  const groups = Map.groupBy(found, ({ life }) => laneId(history.subjectOf(life.object)));
   return [...groups].flatMap(([lane, all]) =>
     all.slice(-1).map((last): [string, T[], T] => [lane, all, last]),
   );
@@ -86,7 +88,7 @@ export function unreadyFindings(timeline: Timeline): Finding[] {
     const brief = to - during.from < PATIENCE_MS && !/exited/.test(troubleOf(life.object) ?? "");
     return brief && life.deletedAt !== undefined ? [] : [{ life, during, brief }];
   });
-  return byLane(troubled).map(([lane, all, last]) => ({
+  return byLane(timeline, troubled).map(([lane, all, last]) => ({
     code: "pod-not-ready",
     severity: all.every(({ brief }) => brief) ? "warning" : "problem",
     title: `${podsOf(timeline, lane, all.length)} got a node, but ${all.length > 1 ? "are" : "is"} not ready`,
@@ -104,7 +106,7 @@ export function slowFindings(timeline: Timeline): Finding[] {
     return during.to - during.from >= SLOW_MS ? [{ life, during }] : [];
   });
   slow.sort((a, b) => a.during.to - a.during.from - (b.during.to - b.during.from));
-  return byLane(slow).map(([lane, all, longest]) => {
+  return byLane(timeline, slow).map(([lane, all, longest]) => {
     const answer = latest(timeline.eventsOn(longest.life), "TriggeredScaleUp", "NotTriggerScaleUp");
     return {
       code: "slow-to-schedule",
@@ -141,21 +143,6 @@ export function refusedFindings(timeline: Timeline): Finding[] {
       evidence: [{ source: last.about.kind, says: last.message }],
       lanes: lane ? [id] : [],
       during: { from, to },
-    };
-  });
-}
-
-export function admissionFindings(timeline: Timeline): Finding[] {
-  return timeline.history.of("Workload").flatMap((life) => {
-    const says = saying(life.object, "QuotaReserved", "False");
-    if (!says || saying(life.object, "Finished", "True")) return [];
-    const subject = subjectOf(life.object);
-    return {
-      code: "not-admitted" as const,
-      severity: "problem" as const,
-      title: `Kueue has not admitted ${subject.kind} ${nameOf(subject)}`,
-      evidence: [{ source: "Kueue", says }],
-      lanes: [laneId(subject)],
     };
   });
 }

@@ -1,12 +1,13 @@
 // Which lanes the timeline shows, and in what order.
-import { SYSTEM_POOL } from "../../../components/pools/model/pools";
+import { SYSTEM_POOL } from "../../../components/pools/model";
+import type { Reading } from "../reading";
 import type { ClusterTimeline, Diagnosis, Lane } from "../report";
 import { sizeOf } from "../timeline";
 import { counted } from "../wording";
 import type { Axis } from "./axis";
 import { html, type Markup } from "./html";
 import { laneRow, PENDING_KIND, type Row } from "./lanes";
-import { isPlotted } from "./markers";
+import { plotted } from "./markers";
 
 /** So that the pools stay in sight of the workloads that matter. */
 const MOST_OPEN = 6;
@@ -44,10 +45,14 @@ function byInterest(a: Row, b: Row): number {
   return first(a) - first(b) || activity(b) - activity(a) || a.lane.id.localeCompare(b.lane.id);
 }
 
-export function chartsOf({ clusters, findings, recorded }: Diagnosis, axis: Axis): Chart[] {
+export function chartsOf(
+  { clusters, findings, recorded }: Diagnosis,
+  axis: Axis,
+  readings: readonly Reading[],
+): Chart[] {
   let lanes = 0;
   return clusters.map((cluster) => {
-    const events = Map.groupBy(cluster.events.filter(isPlotted), ({ lane = "" }) => lane);
+    const events = Map.groupBy(plotted(cluster.events, readings), ({ lane = "" }) => lane);
     const own = findings
       .map((finding, index) => ({ finding, number: index + 1 }))
       .filter(({ finding }) => (finding.cluster ?? cluster.name) === cluster.name);
@@ -109,20 +114,22 @@ function chart(
   }`;
 }
 
-const LEGEND = {
-  "swatch ready": "ready",
-  "swatch unready": "not ready",
-  "swatch pending": "pending",
-  "rule wanted": "wanted",
-  "rule max": "max",
-  "mark keda": "KEDA",
-  "mark hpa": "HPA",
-  "mark autoscaler": "autoscaler",
-  "mark kubernetes alarm": "trouble",
-};
+function legendOf(readings: readonly Reading[]): string[][] {
+  return [
+    ["swatch ready", "ready"],
+    ["swatch unready", "not ready"],
+    ["swatch pending", "pending"],
+    ["rule wanted", "wanted"],
+    ["rule max", "max"],
+    ...readings.flatMap(({ marks }) => (marks ? [["mark addon", marks.legend]] : [])),
+    ["mark hpa", "HPA"],
+    ["mark autoscaler", "autoscaler"],
+    ["mark kubernetes alarm", "trouble"],
+  ];
+}
 
-export function timelineSection(charts: Chart[], axis: Axis): Markup {
-  const legend = Object.entries(LEGEND).map(
+export function timelineSection(charts: Chart[], axis: Axis, readings: readonly Reading[]): Markup {
+  const legend = legendOf(readings).map(
     ([classes, words]) => html`<li><i class="${classes}"></i>${words}</li>`,
   );
   return html`<div class="heading">

@@ -1,6 +1,7 @@
 // The page of a diagnosis: one file, which asks nothing of the network and reads without its script.
 import { createHash } from "node:crypto";
 import { someOf } from "../../../lib/model/text";
+import type { Reading } from "../reading";
 import type { Diagnosis, Finding } from "../report";
 import { noFindings, titleOf } from "../text";
 import { counted, lengthOf, REBUILT } from "../wording";
@@ -71,9 +72,9 @@ function header(diagnosis: Diagnosis): Markup {
   </header>`;
 }
 
-export function renderPage(diagnosis: Diagnosis): string {
+export function renderPage(diagnosis: Diagnosis, readings: readonly Reading[]): string {
   const axis = new Axis(diagnosis);
-  const charts = chartsOf(diagnosis, axis);
+  const charts = chartsOf(diagnosis, axis, readings);
   const hasLanes = charts.some(({ workloads, pools }) => workloads.length + pools.length > 0);
   const hash = createHash("sha256").update(SCRIPT).digest("base64");
   const policy = `default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-${hash}'; base-uri 'none'`;
@@ -91,7 +92,7 @@ export function renderPage(diagnosis: Diagnosis): string {
         ${
           hasLanes && [
             !diagnosis.recorded && html`<p class="notice" id="rebuilt">${prose(REBUILT)}</p>`,
-            timelineSection(charts, axis),
+            timelineSection(charts, axis, readings),
           ]
         }
         ${pendingSection(diagnosis)} ${eventsSection(diagnosis, axis)} ${filesSection(diagnosis)}

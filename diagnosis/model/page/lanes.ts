@@ -1,17 +1,17 @@
 // One row of the timeline: a stepped area, drawn to the lane's own scale.
-import type { Finding, Lane, Step, TimelineEvent } from "../report";
+import type { Finding, Lane, Step } from "../report";
 import { POOL_KIND } from "../subjects";
 import { sizeOf } from "../timeline";
 import type { Axis } from "./axis";
 import { html, type Markup } from "./html";
-import { eventStrip } from "./markers";
+import { eventStrip, type PlottedEvent } from "./markers";
 
 export const PENDING_KIND = "Pending";
 
 export interface Row {
   lane: Lane;
   anchor: string;
-  events: TimelineEvent[];
+  events: PlottedEvent[];
   /** With their numbers on the page. */
   findings: { finding: Finding; number: number }[];
 }

@@ -1,4 +1,5 @@
 // The events beneath a lane.
+import type { Reading } from "../reading";
 import type { TimelineEvent } from "../report";
 import type { Axis } from "./axis";
 import { html, type Markup } from "./html";
@@ -10,16 +11,9 @@ const CROWDED = 0.4;
 const CHARACTER = 0.85;
 
 /** Each only repeats what the lane, or the event beside it, shows. */
-const ECHOES = ["FailedScheduling", "FailedComputeMetricsReplicas", "KEDAScalersStarted"];
+const ECHOES = ["FailedScheduling", "FailedComputeMetricsReplicas"];
 
 const CAPTIONS: Record<string, string> = {
-  KEDAScaleTargetActivated: "activated",
-  KEDAScaleTargetDeactivated: "deactivated",
-  KEDAScalerFailed: "trigger failed",
-  KEDAJobsCreated: "jobs created",
-  ScaledObjectCheckFailed: "check failed",
-  ScaledObjectPaused: "paused",
-  ScaledObjectFallbackActivated: "fallback",
   NotTriggerScaleUp: "no scale-up",
   FailedToScaleUpGroup: "failed to grow",
   FailedGetExternalMetric: "no metric",
@@ -27,8 +21,14 @@ const CAPTIONS: Record<string, string> = {
   ScaleDownEmpty: "node removed",
 };
 
+export interface PlottedEvent extends TimelineEvent {
+  caption?: string;
+  /** The class of its mark. */
+  shape: string;
+}
+
 interface Marker {
-  event: TimelineEvent;
+  event: PlottedEvent;
   at: number;
   left: number;
 }
@@ -38,21 +38,37 @@ export function isAlarming({ warning, reason }: TimelineEvent): boolean {
   return warning || reason === "NotTriggerScaleUp";
 }
 
-/** The lane's own shape already shows what Kubernetes does as a matter of course. */
-export function isPlotted({ source, warning, reason }: TimelineEvent): boolean {
-  return (source !== "kubernetes" || warning) && !ECHOES.includes(reason);
-}
-
-function captionOf({ reason, message, warning }: TimelineEvent): string | undefined {
+function captionOf(
+  { reason, message, warning }: TimelineEvent,
+  captions: Record<string, string>,
+): string | undefined {
   const [, replicas] = /^New size: (\d+)/.exec(message) ?? [];
   const [, nodes] = /size (?:set )?to (\d+)/.exec(message) ?? [];
   if (reason === "SuccessfulRescale" && replicas) return `HPA: to ${replicas}`;
   if (reason === "ScaledUpGroup" && nodes) return `grow to ${nodes}`;
-  if (Object.hasOwn(CAPTIONS, reason)) return CAPTIONS[reason];
+  if (Object.hasOwn(captions, reason)) return captions[reason];
   return warning ? reason.slice(0, 30) : undefined;
 }
 
-function markersOf(events: readonly TimelineEvent[], axis: Axis): Marker[] {
+/** The lane's own shape already shows what Kubernetes does as a matter of course. */
+export function isRoutine({ source, warning, reason }: TimelineEvent): boolean {
+  return (source === "kubernetes" && !warning) || ECHOES.includes(reason);
+}
+
+export function plotted(
+  events: readonly TimelineEvent[],
+  readings: readonly Reading[],
+): PlottedEvent[] {
+  return events.flatMap((event) => {
+    const { source, reason } = event;
+    const marks = readings.find(({ name }) => name === source)?.marks;
+    if (isRoutine(event) || marks?.echoes.includes(reason)) return [];
+    const caption = captionOf(event, marks?.captions ?? CAPTIONS);
+    return { ...event, caption, shape: marks ? "addon" : source };
+  });
+}
+
+function markersOf(events: readonly PlottedEvent[], axis: Axis): Marker[] {
   const lastOf = new Map<string, number>();
   return events
     .flatMap((event) => event.times.map((at) => ({ event, at, left: axis.percent(at) })))
@@ -73,7 +89,7 @@ function withCaptions(markers: Marker[]): Markup[] {
   return markers
     .toSorted((a, b) => urgency(b) - urgency(a))
     .flatMap(({ event, left }) => {
-      const text = captionOf(event);
+      const text = event.caption;
       if (!text) return [];
       const width = (text.length + 1) * CHARACTER;
       const flipped = left + width > 100;
@@ -89,13 +105,13 @@ function withCaptions(markers: Marker[]): Markup[] {
     });
 }
 
-export function eventStrip(events: readonly TimelineEvent[], axis: Axis): Markup | undefined {
+export function eventStrip(events: readonly PlottedEvent[], axis: Axis): Markup | undefined {
   const markers = markersOf(events, axis);
   if (markers.length === 0) return undefined;
   const marks = markers.map(
     ({ event, at, left }) =>
       html`<i
-        class="mark ${event.source} ${isAlarming(event) && "alarm"}"
+        class="mark ${event.shape} ${isAlarming(event) && "alarm"}"
         style="left:${left}%"
         role="img"
         aria-label="${axis.clock(at, 1)} ${event.reason}: ${event.message.slice(0, 400)}"

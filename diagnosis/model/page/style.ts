@@ -5,14 +5,14 @@ export const STYLE = `
   --page: #f6f7f9; --card: #fff; --line: #dfe3e8; --text: #1b2029; --muted: #5b6573;
   --link: #1d5fc2; --ready: #5b9be6; --unready: #c3d9f5; --node: #45ae9c; --new-node: #bfe5de;
   --pending: #f5b03e; --waiting: #935700; --problem: #cf2a35; --warning: #935700; --note: #5b6573;
-  --keda: #7b4fd6; --hpa: #1d5fc2; --autoscaler: #0d8571;
+  --addon: #7b4fd6; --hpa: #1d5fc2; --autoscaler: #0d8571;
 }
 @media (prefers-color-scheme: dark) {
   :root {
     --page: #0f1319; --card: #181e27; --line: #2d3643; --text: #e6eaf0; --muted: #9aa6b6;
     --link: #7fb2f7; --ready: #3d7bc7; --unready: #2a4364; --node: #2a9482; --new-node: #22504b;
     --pending: #d9952a; --waiting: #f0b552; --problem: #ff7b83; --warning: #f0b552; --note: #9aa6b6;
-    --keda: #b79af7; --hpa: #7fb2f7; --autoscaler: #4fd1bb;
+    --addon: #b79af7; --hpa: #7fb2f7; --autoscaler: #4fd1bb;
   }
 }
 * { box-sizing: border-box; }
@@ -117,7 +117,7 @@ path.max { stroke: var(--muted); stroke-width: 1.5; stroke-dasharray: 5 4; }
 .strip:has(.caption) { height: 24px; }
 .strip:has(.row-1) { height: 37px; }
 .mark { position: absolute; top: 0; width: 11px; height: 11px; margin-left: -5.5px; background: var(--muted); }
-.mark.keda { background: var(--keda); clip-path: polygon(50% 0, 100% 50%, 50% 100%, 0 50%); }
+.mark.addon { background: var(--addon); clip-path: polygon(50% 0, 100% 50%, 50% 100%, 0 50%); }
 .mark.hpa { background: var(--hpa); clip-path: circle(42%); }
 .mark.autoscaler { background: var(--autoscaler); clip-path: polygon(50% 5%, 100% 95%, 0 95%); }
 .mark.kubernetes { clip-path: inset(12%); }

@@ -3,7 +3,7 @@ import type { Diagnosis, Finding, TimelineEvent } from "../report";
 import { counted, lengthOf } from "../wording";
 import type { Axis } from "./axis";
 import { html, type Content, type Markup } from "./html";
-import { isAlarming, isPlotted } from "./markers";
+import { isAlarming, isRoutine } from "./markers";
 
 const MOST_ROWS = 1000;
 
@@ -60,7 +60,7 @@ export function eventsSection({ clusters }: Diagnosis, axis: Axis): Markup | fal
   );
   const time = ({ times }: TimelineEvent): number => times[0] ?? 0;
   const rows = events
-    .toSorted((a, b) => Number(isPlotted(b)) - Number(isPlotted(a)) || time(b) - time(a))
+    .toSorted((a, b) => Number(isRoutine(a)) - Number(isRoutine(b)) || time(b) - time(a))
     .slice(0, MOST_ROWS)
     .sort((a, b) => time(a) - time(b))
     .map(

@@ -1,7 +1,6 @@
 // What is compiled from the Go modules in `tools/go` when it cannot be downloaded.
-import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
+import { KEDA_MODULE_VERSION, VERSIONS } from "../../model/versions";
 import type { GoBuild, GoSource } from "./sources";
-import { VERSIONS } from "./versions";
 
 /** The newest Kubernetes provider that is published as a Go module. Its SDK is newer. */
 export const BUILT_PROVIDER_VERSION = "4.24.1";

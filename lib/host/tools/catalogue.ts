@@ -1,15 +1,18 @@
 // Every tool: which copy of the user's will do, and where ours comes from.
 import os from "node:os";
 import path from "node:path";
-import { DEFAULT_KUBERNETES_VERSION } from "../../../components/pools/model/emulated-cluster";
-import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
+import {
+  DEFAULT_KUBERNETES_VERSION,
+  KEDA_MODULE_VERSION,
+  KUBERNETES_RELEASES,
+  VERSIONS,
+} from "../../model/versions";
 import { BUILDS } from "./builds";
 import { manifestSources, type ManifestSet } from "./manifests";
 import { CONDA_PINS } from "./pins";
 import { hostPlatform, type ToolPlatform } from "./platform";
 import * as releases from "./releases";
 import type { CondaPackage, Source } from "./sources";
-import { KUBERNETES_RELEASES, VERSIONS } from "./versions";
 
 /** How to tell whether a copy on PATH will do. */
 export interface VersionCheck {
@@ -31,9 +34,6 @@ export interface Tool {
   /** A source of another version stands in only after a download of this one has failed. */
   exactVersion?: string;
 }
-
-/** The Kubernetes minors whose binaries can be installed, oldest first. */
-export const INSTALLABLE_KUBERNETES = Object.keys(KUBERNETES_RELEASES);
 
 interface Wanted {
   platform: ToolPlatform;
@@ -147,12 +147,6 @@ const CATALOGUE = {
 export type Program = keyof typeof CATALOGUE;
 
 export const PROGRAMS = Object.keys(CATALOGUE) as Program[];
-
-/**
- * The etcd for a cluster with nodes. With one before 3.4.31, such as conda-forge's, the API server cannot
- * answer a list from its cache. kwok lists the pods of each new node, so a pool would grow in quadratic time.
- */
-export const RECENT_ETCD = { program: "etcd", recent: true } as const;
 
 /** Something that a stack needs. Kubernetes' binaries may name their minor, and KEDA's their version. */
 export type ToolRequest =

@@ -6,11 +6,10 @@ import { ScalebedError } from "../../model/errors";
 import { BrokenOffError, DownloadError } from "../download";
 import { listIfPresent } from "../files";
 import { digestListedIn, digestOfFolder, refuseMismatch } from "./digests";
-import { UnavailableError } from "./errors";
 import { pullFile } from "./image";
 import { pinOf } from "./pins";
 import type { Meter } from "./progress";
-import type { Download, Release, RepositoryFolder } from "./sources";
+import { UnavailableError, type Download, type Release, type RepositoryFolder } from "./sources";
 import { atHomeOf, readSmallFile, save } from "./transfer";
 import { unpack } from "./unpack";
 

@@ -5,9 +5,8 @@ import { ScalebedError } from "../../model/errors";
 import { itemsOf, valueAt } from "../../model/json";
 import { authorizedFor, jsonIn } from "../registry";
 import { algorithmOf, digestOf, isDigest, refuseMismatch } from "./digests";
-import { UnavailableError } from "./errors";
 import type { Meter } from "./progress";
-import type { ImageFile } from "./sources";
+import { UnavailableError, type ImageFile } from "./sources";
 import { mirror, readSmallFile, save } from "./transfer";
 import { unpack } from "./unpack";
 

@@ -2,15 +2,19 @@
 import path from "node:path";
 import { messageOf } from "../../model/errors";
 import { say } from "../say";
-import { ensureProgram } from ".";
-import type { Tool } from "./catalogue";
+import { toolFor, type Tool } from "./catalogue";
 import { findInstaller, installFromConda } from "./conda";
-import { UnavailableError } from "./errors";
 import { buildPrograms, copyModuleFiles, downloadSources } from "./go";
-import { copyFrom, type Copy } from "./locate";
+import { allowedSources, chosenSource, copyFrom, locate, type Copy } from "./locate";
 import { roughly, withMeter, withProgress } from "./progress";
-import { allowedSources, chosenSource } from "./settings";
-import { isDownload, type Download, type Fallback, type GoFiles, type GoSource } from "./sources";
+import {
+  isDownload,
+  UnavailableError,
+  type Download,
+  type Fallback,
+  type GoFiles,
+  type GoSource,
+} from "./sources";
 import { installOnce, isInstalled, storeFolder } from "./store";
 
 export interface Missing {
@@ -56,10 +60,17 @@ export async function downloadAll(wanted: readonly Download[]): Promise<Map<stri
   return unavailable;
 }
 
+async function ensureGo(): Promise<string> {
+  const tool = toolFor("go");
+  const copy = (await locate(tool)) ?? (await install([{ tool, optional: false }])).get(tool);
+  if (!copy) throw new Error("Go was not installed.");
+  return copy.path;
+}
+
 /** Builds one source at a time, while the sources of the later ones download. */
 async function installWithGo(sources: readonly (GoSource | GoFiles)[]): Promise<void> {
   if (sources.length === 0) return;
-  const go = await ensureProgram("go");
+  const go = await ensureGo();
   const compiled = sources.filter((source) => source.type === "go");
   if (compiled.length > 0) {
     const seconds = compiled.reduce((sum, source) => sum + source.estimateSeconds, 0);

@@ -1,9 +1,8 @@
 // What `scalebed tools` shows.
 import { toolFor, type Tool, type ToolRequest } from "./catalogue";
-import { cachedCopy, locate } from "./locate";
+import { allowedSources, cachedCopy, locate } from "./locate";
 import { pinOf } from "./pins";
 import { hostPlatform, type ToolPlatform } from "./platform";
-import { allowedSources } from "./settings";
 import { addressOf, isDownload, type Source } from "./sources";
 
 const SOURCE_NAMES = {

@@ -5,11 +5,29 @@ import { promisify } from "node:util";
 import coerce from "semver/functions/coerce";
 import satisfies from "semver/functions/satisfies";
 import which from "which";
+import { InputError } from "../../model/errors";
 import { isInCache } from "../folders";
 import { toolFor, type Tool, type ToolRequest, type VersionCheck } from "./catalogue";
-import { allowedSources } from "./settings";
-import type { Source } from "./sources";
+import { isDownload, type Source } from "./sources";
 import { isInstalled, storeFolder } from "./store";
+
+const CHOICES = ["auto", "download", "build"] as const;
+
+export function chosenSource(): (typeof CHOICES)[number] {
+  const given = process.env.SCALEBED_TOOL_SOURCE || "auto";
+  const choice = CHOICES.find((each) => each === given);
+  if (choice) return choice;
+  throw new InputError(
+    `SCALEBED_TOOL_SOURCE is ${JSON.stringify(given)}. Use one of ${CHOICES.join(", ")}, or unset it.`,
+  );
+}
+
+/** The sources that `SCALEBED_TOOL_SOURCE` allows, in the order to try. */
+export function allowedSources({ sources }: Tool): Source[] {
+  const choice = chosenSource();
+  if (choice === "auto") return sources;
+  return sources.filter((source) => isDownload(source) === (choice === "download"));
+}
 
 /** A tool that is on this machine. */
 export interface Copy {

@@ -1,9 +1,8 @@
 // The manifests that Scalebed takes from other projects: out of the repository, or else its Go module.
 import path from "node:path";
-import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
+import { KEDA_MODULE_VERSION, VERSIONS } from "../../model/versions";
 import { KEDA_MODULE } from "./builds";
 import type { GoFiles, RepositoryFolder } from "./sources";
-import { VERSIONS } from "./versions";
 
 interface Origin {
   version: string;

@@ -1,8 +1,8 @@
 // Where the makers publish each binary, and how they pack it.
+import { VERSIONS } from "../../model/versions";
 import { PINS } from "./pins";
 import type { ToolPlatform } from "./platform";
 import type { ImageFile, Release } from "./sources";
-import { VERSIONS } from "./versions";
 
 type Location = Pick<Release, "url" | "checksumUrls" | "unpack">;
 

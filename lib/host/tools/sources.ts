@@ -1,4 +1,5 @@
 // The ways in which a binary, or a folder of manifests, gets onto this machine.
+import { ScalebedError } from "../../model/errors";
 
 interface Named {
   name: string;
@@ -77,3 +78,6 @@ export function isDownload(source: Source): source is Download {
 export function addressOf(download: Download): string {
   return download.type === "image" ? download.image : download.url;
 }
+
+/** A source cannot supply a tool now, so the next one may be tried. A tool that is wrong is never this. */
+export class UnavailableError extends ScalebedError {}

@@ -50,3 +50,13 @@ export function parseUser(entry: UserEntry): User {
       "Use an exec plugin, such as kubelogin or gke-gcloud-auth-plugin.",
   );
 }
+
+/** Where a user's kubeconfig is. */
+export interface KubeconfigSource {
+  /** A path, or several joined as in `KUBECONFIG`, such as `ci/kubeconfig`. */
+  kubeconfig?: string;
+  /** A variable that holds the kubeconfig, its base64 or its path, such as `CI_KUBECONFIG`. */
+  kubeconfigEnv?: string;
+  /** The context to use, such as `staging`. Default: the only one. */
+  context?: string;
+}

@@ -25,3 +25,6 @@ export function tokenSecret(
     type: "kubernetes.io/service-account-token",
   };
 }
+
+export const READ = ["get", "list", "watch"];
+export const WRITE = [...READ, "create", "update", "patch", "delete", "deletecollection"];

@@ -1,7 +1,9 @@
 import { beforeEach, describe, expect, it, vi } from "vitest";
 import { Keda } from "../../../components/keda";
 import { Charts } from "../../../components/charts";
-import { refuseKedaClashes } from "../../../components/keda/clashes";
+import { clashesWith } from "../../../components/keda/stack";
+import { usersObjectsOf } from "../../../components/charts/model/plan";
+import { refuseFaults } from "../../../lib/model/errors";
 import { configMap } from "../../support/charts";
 import { kedaLike } from "../../support/keda-like";
 import { declare, mockCluster, objectsOf, profileWith } from "../../support/mocks";
@@ -55,10 +57,11 @@ describe("Keda", () => {
     const keda = await planKeda();
     const adapter = { objects: objects.filter(({ kind }) => kind === "APIService") };
     const charts = await Charts.plan(profileWith(), { manifests: { adapter } });
-    expect(() => refuseKedaClashes(keda, charts, [])).toThrow(
+    const others = usersObjectsOf(charts, (section) => [`scalebed:${section}`]);
+    expect(() => refuseFaults(clashesWith(keda, others))).toThrow(
       /^scalebed:manifests.adapter: Both this and the stack's KEDA define APIService v1beta1.external.metrics.k8s.io.*keda.mode: none/,
     );
-    expect(() => refuseKedaClashes({ warnings: [] }, charts, [])).not.toThrow();
+    expect(clashesWith({ warnings: [] }, others)).toEqual([]);
   });
 
   it("declares nothing for a KEDA that is someone else's", async () => {

@@ -1,13 +1,13 @@
 // A tenant is planned against a real API server, which then gets its objects and says who may do what.
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { withMarks } from "../../../components/core/model/marks";
+import { KUEUE_API } from "../../../components/kueue/model/settings";
 import { ExistingCluster } from "../../../components/platforms/existing";
+import { resolvePools } from "../../../components/pools/model/pools";
 import { Tenant, type TenantArgs } from "../../../components/tenants";
 import { KubeClient, refOf } from "../../../lib/kube/client";
 import { CheckFailedError } from "../../../lib/model/errors";
-import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/token";
-import { KUEUE_API } from "../../../components/kueue/model/settings";
-import { withMarks } from "../../../components/core/model/marks";
-import { resolvePools } from "../../../components/pools/model/pools";
+import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/write";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { declare, mockCluster, objectsOf, profileWith } from "../../support/mocks";
 import { eventually, gpuPod, may, namespace, RBAC } from "../../support/shared-cluster";
@@ -176,7 +176,8 @@ describe("a tenant's kubeconfig", () => {
     expect(await may(added, "create", queues, "batch-pr-7")).toBe(false);
     expect(await may(added, "patch", workloads, "batch-pr-7")).toBe(false);
 
-    const finds = async () => (await plan({ name: "batch", pr: 8 })).queueAccess;
+    const finds = async () =>
+      JSON.stringify((await plan({ name: "batch", pr: 8 })).addonRules).includes("localqueues");
     expect(await finds()).toBe(false);
     const schema = { openAPIV3Schema: { type: "object" } };
     await client.create({

@@ -1,7 +1,7 @@
 import * as fc from "fast-check";
 import { expect, it } from "vitest";
-import { withoutOthers } from "../../../diagnosis/model/logs";
 import { Masker } from "../../../diagnosis/model/masker";
+import { withoutOthers } from "../../../diagnosis/model/scrub";
 
 it("leaves no known value in a text, wherever it stands and however the values overlap", async () => {
   const word = (minLength: number) =>

@@ -4,12 +4,12 @@ import { rm, symlink } from "node:fs/promises";
 import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { readLease } from "../../../components/core/live/run-lease";
+import { holderOf } from "../../../components/core/model/run-lease";
 import { packageRoot } from "../../../lib/host/folders";
 import { identify, isAlive } from "../../../lib/host/process-identity";
 import { refOf } from "../../../lib/kube/client";
-import { readLease } from "../../../components/core/live/run-lease";
-import { NAMESPACE } from "../../../lib/model/namespace";
-import { holderOf } from "../../../components/core/model/run-lease";
+import { NAMESPACE } from "../../../lib/model/kinds";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { launcher, Project } from "../../support/project";
 

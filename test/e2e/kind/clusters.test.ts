@@ -4,14 +4,17 @@ import os from "node:os";
 import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
-import { lifecycle } from "../../../components/platforms/kind/resources/kind-cluster";
-import { cacheFolder, compiledScript } from "../../../lib/host/folders";
-import type { KindClusterSpec, RunningKindCluster } from "../../../components/platforms/kind/host/create";
+import type {
+  KindClusterSpec,
+  RunningKindCluster,
+} from "../../../components/platforms/kind/host/create";
 import { readHandle, saveHandle } from "../../../components/platforms/kind/host/record";
 import { removeKindLeftovers } from "../../../components/platforms/kind/host/remove";
+import { NODE_IMAGES } from "../../../components/platforms/kind/model/config";
+import { lifecycle } from "../../../components/platforms/kind/resources/kind-cluster";
+import { cacheFolder, compiledScript } from "../../../lib/host/folders";
 import { KubeClient } from "../../../lib/kube/client";
-import { NODE_IMAGES } from "../../../components/platforms/kind/model/images";
-import { KindRig, kindObstacle } from "../../rig/kind";
+import { kindObstacle, KindRig } from "../../rig/kind";
 
 const ZERO_HPA = {
   apiVersion: "autoscaling/v2",
@@ -111,7 +114,12 @@ describe("kind clusters side by side", () => {
 
   test("three come at once, one of them over what a killed run left", async () => {
     const script = "require(process.argv[1]).createKindCluster(JSON.parse(process.argv[2]))";
-    const args = ["-e", script, compiledScript("lib/host/kind/create"), JSON.stringify(specs[0])];
+    const args = [
+      "-e",
+      script,
+      compiledScript("components/platforms/kind/host/create"),
+      JSON.stringify(specs[0]),
+    ];
     const killed = execa(process.execPath, args, { reject: false });
     await expect.poll(containers, { timeout: 300_000, interval: 200 }).toHaveLength(1);
     killed.kill("SIGKILL");

@@ -4,7 +4,7 @@ import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { packageRoot } from "../../../lib/host/folders";
 import { ensureProgram, type Program } from "../../../lib/host/tools";
-import { KEDA_MODULE_VERSION } from "../../../components/keda/model/versions";
+import { KEDA_MODULE_VERSION } from "../../../lib/model/versions";
 
 const script = path.join(packageRoot(), "test", "rig", "kind", "rig");
 

@@ -1,7 +1,7 @@
 import type { KubeClient } from "../../../lib/kube/client";
 import { waitUntil } from "../../../lib/kube/wait";
 import { NODE } from "../../../lib/model/node";
-import type { Placement } from "../../../components/pools/model/pools";
+import type { Placement } from "../../../lib/model/taints";
 
 const POD = { apiVersion: "v1", kind: "Pod", namespace: "default" };
 const PATIENCE = { timeoutMs: 300_000 };

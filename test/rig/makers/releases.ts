@@ -1,7 +1,7 @@
 // What a stack of `local` needs, packed as each maker packs it.
 import path from "node:path";
 import { PINS } from "../../../lib/host/tools/pins";
-import { KUBERNETES_RELEASES, VERSIONS } from "../../../lib/host/tools/versions";
+import { KUBERNETES_RELEASES, VERSIONS } from "../../../lib/model/versions";
 import type { Members, Site } from "./site";
 
 /** The content to publish for a binary. */

@@ -1,7 +1,8 @@
 // The settings of what runs beside the pools: their autoscaler, and NVIDIA's device plugin.
 import { milliseconds } from "../../../../lib/model/duration";
-import { POOL_LABEL, SYSTEM_PLACEMENT } from "../../../pools/model/pools";
 import { tolerationFor } from "../../../../lib/model/taints";
+import { POOL_LABEL, SYSTEM_PLACEMENT } from "../../../pools/model";
+import type { AzureAccount } from "../../azure/model";
 import type { AksSpec } from "./settings";
 
 export const AUTOSCALER_CHART = {
@@ -24,11 +25,6 @@ export const AUTOSCALER_IMAGES: Readonly<Record<string, string>> = {
 };
 
 export const CLIENT_ID_ANNOTATION = "azure.workload.identity/client-id";
-
-export interface AzureAccount {
-  subscriptionId: string;
-  tenantId: string;
-}
 
 /** AKS's own autoscaler, tuned for tests: nodes go soon, and no stray pod keeps one alive. */
 export function managedAutoscalerProfile({ scaleDownAfter }: AksSpec): Record<string, string> {

@@ -1,10 +1,9 @@
 // Translates our pools into AKS agent pools.
 import { isDeepStrictEqual } from "node:util";
-import { SYSTEM_POOL } from "../../../pools/model/pools";
 import { formatTaint } from "../../../../lib/model/taints";
+import { SYSTEM_POOL } from "../../../pools/model";
+import type { AzurePool, Tags } from "../../azure/model";
 import type { AksSpec } from "./settings";
-import type { AzurePool } from "../../azure/model/pools";
-import type { Tags } from "../../azure/model/tags";
 
 /** An agent pool's properties, in AKS's words. */
 export interface AgentPoolSettings {

@@ -1,12 +1,15 @@
 // How a declared AKS cluster compares with the one that Azure has.
 import type { Fault } from "../../../../lib/model/errors";
-import { SYSTEM_POOL } from "../../../pools/model/pools";
 import { minorOf } from "../../../../lib/model/versions";
+import { SYSTEM_POOL } from "../../../pools/model";
+import {
+  fixedSettingFaults,
+  normalLocation,
+  type Demand,
+  type LiveCluster,
+} from "../../azure/model";
 import type { LiveAgentPool } from "./agent-pools";
 import type { AksSpec } from "./settings";
-import { fixedSettingFaults, type LiveCluster } from "../../azure/model/live-cluster";
-import { normalLocation } from "../../azure/model/names";
-import type { Demand } from "../../azure/model/quota";
 
 export interface LiveAks extends LiveCluster {
   kubernetesVersion?: string;

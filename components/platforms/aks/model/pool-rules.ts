@@ -1,12 +1,18 @@
 // AKS's rules for pools. Paths start inside the pool.
 import { faultsUnder, type Fault } from "../../../../lib/model/errors";
-import { SYSTEM_POOL } from "../../../pools/model/pools";
 import { parseTaint } from "../../../../lib/model/taints";
+import { SYSTEM_POOL } from "../../../pools/model";
+import {
+  findVmSize,
+  isGpuSeries,
+  MAX_TAGS,
+  resolveAzurePool,
+  tagFaults,
+  vmSizeFaults,
+  type AzurePoolArgs,
+} from "../../azure/model";
 import { autoscalerTags } from "./agent-pools";
 import { withSpotMarks, type AutoscalerMode, type SystemPoolArgs } from "./settings";
-import { resolveAzurePool, vmSizeFaults, type AzurePoolArgs } from "../../azure/model/pools";
-import { MAX_TAGS, tagFaults } from "../../azure/model/tags";
-import { findVmSize, isGpuSeries } from "../../azure/model/vm-sizes";
 
 const AKS_PREFIX = /^kubernetes\.azure\.com\//;
 const KUBERNETES_PREFIX = /^([^/]+\.)?(kubernetes|k8s)\.io\//;

@@ -1,16 +1,26 @@
 // Every rule of AKS that can be known before asking Azure. Paths start inside the cluster's arguments.
-import { chartSource } from "../../../charts/model/source";
 import { DURATION_EXAMPLES, parseDuration } from "../../../../lib/model/duration";
 import { faultsUnder, messageOf, type Fault } from "../../../../lib/model/errors";
-import { DEFAULT_SCALE_DOWN_AFTER } from "../../../pools/model/pools";
 import { parseTaint } from "../../../../lib/model/taints";
 import { minorOf } from "../../../../lib/model/versions";
-import { AKS_KUBERNETES, MAX_NODE_GROUP_LENGTH, type AddonChartArgs, type AksArgs } from "./settings";
+import { chartSource } from "../../../charts/model";
+import { DEFAULT_SCALE_DOWN_AFTER } from "../../../pools/model";
+import {
+  clusterNameFaults,
+  groupNameFaults,
+  locationFaults,
+  sameGroupFaults,
+  tagFaults,
+  type AzurePoolArgs,
+} from "../../azure/model";
 import { AUTOSCALER_IMAGES } from "./addons";
 import { agentPoolFaults, systemPoolFaults } from "./pool-rules";
-import { clusterNameFaults, groupNameFaults, locationFaults, sameGroupFaults } from "../../azure/model/names";
-import type { AzurePoolArgs } from "../../azure/model/pools";
-import { tagFaults } from "../../azure/model/tags";
+import {
+  AKS_KUBERNETES,
+  MAX_NODE_GROUP_LENGTH,
+  type AddonChartArgs,
+  type AksArgs,
+} from "./settings";
 
 const MAX_POOLS = 100;
 /** The limit of the free tier, and of the addresses in the cluster's pod range. */

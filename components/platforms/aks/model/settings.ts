@@ -1,11 +1,26 @@
-import type { ClusterProfile } from "../../../core/model/cluster-profile";
 import { safeName } from "../../../../lib/model/names";
-import { DEFAULT_SCALE_DOWN_AFTER, SYSTEM_PLACEMENT, SYSTEM_POOL, SYSTEM_TAINT } from "../../../pools/model/pools";
 import type { Taint } from "../../../../lib/model/taints";
-import { clusterName, normalLocation, ownName, suffixed, type ClusterOrigin } from "../../azure/model/names";
-import { resolveAzurePool, resolveAzurePools, type AzurePool, type AzurePoolArgs } from "../../azure/model/pools";
-import { ownerTags, type Tags } from "../../azure/model/tags";
-import { DEFAULT_VM_SIZE } from "../../azure/model/vm-sizes";
+import type { ClusterProfile } from "../../../core/model/cluster-profile";
+import {
+  DEFAULT_SCALE_DOWN_AFTER,
+  SYSTEM_PLACEMENT,
+  SYSTEM_POOL,
+  SYSTEM_TAINT,
+} from "../../../pools/model";
+import {
+  clusterName,
+  DEFAULT_VM_SIZE,
+  normalLocation,
+  ownerTags,
+  ownName,
+  resolveAzurePool,
+  resolveAzurePools,
+  suffixed,
+  type AzurePool,
+  type AzurePoolArgs,
+  type ClusterOrigin,
+  type Tags,
+} from "../../azure/model";
 
 /** The oldest version that AKS still creates clusters of, and a KEDA that supports it. */
 export const AKS_KUBERNETES = "1.35";

@@ -1,11 +1,15 @@
 // How a declared ARO cluster compares with what Azure has, and with what it offers.
 import compare from "semver/functions/compare";
 import type { Fault } from "../../../../lib/model/errors";
+import {
+  fixedSettingFaults,
+  normalLocation,
+  RECREATE,
+  Tag,
+  type Demand,
+  type LiveCluster,
+} from "../../azure/model";
 import type { AroSpec } from "./settings";
-import { fixedSettingFaults, RECREATE, type LiveCluster } from "../../azure/model/live-cluster";
-import { normalLocation } from "../../azure/model/names";
-import type { Demand } from "../../azure/model/quota";
-import { Tag } from "../../azure/model/tags";
 
 export interface LiveAro extends LiveCluster {
   clusterProfile?: { domain?: string; resourceGroupId?: string; version?: string };

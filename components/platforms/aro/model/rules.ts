@@ -1,10 +1,16 @@
 // Every rule of ARO that can be known before asking Azure. Paths start inside the cluster's arguments.
 import { faultIf, faultsUnder, type Fault } from "../../../../lib/model/errors";
-import { machinePoolFaults } from "../../openshift/model/machine-pools";
+import {
+  clusterNameFaults,
+  findVmSize,
+  groupNameFaults,
+  isGpuSeries,
+  locationFaults,
+  sameGroupFaults,
+  tagFaults,
+} from "../../azure/model";
+import { machinePoolFaults } from "../../openshift/model";
 import { ARO_APPLICATION_ID, type AroArgs, type AroCredentials } from "./settings";
-import { clusterNameFaults, groupNameFaults, locationFaults, sameGroupFaults } from "../../azure/model/names";
-import { tagFaults } from "../../azure/model/tags";
-import { findVmSize, isGpuSeries } from "../../azure/model/vm-sizes";
 
 const NO_CATALOGS = "Without a pull secret ARO turns off every operator catalog";
 const PULL_SECRET_SOURCE = "Get one at console.redhat.com/openshift/install/pull-secret";

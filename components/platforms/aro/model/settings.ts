@@ -1,11 +1,18 @@
 import { createHash } from "node:crypto";
-import { ANYWHERE, type ClusterProfile } from "../../../core/model/cluster-profile";
 import { hashedName } from "../../../../lib/model/names";
-import { resolveMachinePools, type MachinePoolArgs } from "../../openshift/model/machine-pools";
 import { minorOf } from "../../../../lib/model/versions";
-import { clusterName, normalLocation, ownName, suffixed, type ClusterOrigin } from "../../azure/model/names";
-import type { AzurePool } from "../../azure/model/pools";
-import { ownerTags, type Tags } from "../../azure/model/tags";
+import { ANYWHERE, type ClusterProfile } from "../../../core/model/cluster-profile";
+import {
+  clusterName,
+  normalLocation,
+  ownerTags,
+  ownName,
+  suffixed,
+  type AzurePool,
+  type ClusterOrigin,
+  type Tags,
+} from "../../azure/model";
+import { resolveMachinePools, type MachinePoolArgs } from "../../openshift/model";
 
 export const ARO_DEFAULTS = {
   version: "4.19",

@@ -1,8 +1,8 @@
 // The two lists that Pulumi's Azure SDK has no function for.
 import { z } from "zod";
-import type { Usage } from "../model/quota";
-import { InputError, ScalebedError } from "../../../../lib/model/errors";
 import { download, isLoopback } from "../../../../lib/host/download";
+import { InputError, ScalebedError } from "../../../../lib/model/errors";
+import type { Usage } from "../model/quota";
 
 const ENDPOINTS: Readonly<Record<string, string>> = {
   public: "https://management.azure.com",

@@ -1,5 +1,6 @@
 import type { Fault } from "../../../../lib/model/errors";
 import { describeOwner } from "../../../core/model/marks";
+import type { AzureOutput } from "../../../core/model/outputs";
 import type { ClusterOrigin } from "./names";
 import { Tag, type Tags } from "./tags";
 
@@ -38,4 +39,28 @@ export function foreignClusterFaults(
   return [
     { path: ["name"], message: `The cluster ${name} exists and ${whose}. Choose another name.` },
   ];
+}
+
+/** Its keys, for checking references to them before the cluster exists. */
+export function blankAzureOutput({ hasIdentity }: { hasIdentity: boolean }): AzureOutput {
+  const identity = { clientId: "", principalId: "", namespace: "", serviceAccount: "" };
+  return {
+    subscriptionId: "",
+    tenantId: "",
+    resourceGroup: "",
+    nodeResourceGroup: "",
+    clusterName: "",
+    ...(hasIdentity && { identity }),
+  };
+}
+
+export interface AzureAccount {
+  subscriptionId: string;
+  tenantId: string;
+}
+
+/** Whether this step of an update replaces anything in Azure, or creates a cluster there. */
+export function changesAzureMachines({ op, type }: { op: string; type: string }): boolean {
+  if (op === "replace") return type.startsWith("azure-native:");
+  return op === "create" && /:(ManagedCluster|OpenShiftCluster)$/.test(type);
 }

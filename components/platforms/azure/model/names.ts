@@ -1,6 +1,6 @@
 import type { Fault } from "../../../../lib/model/errors";
-import type { Owner } from "../../../core/model/marks";
 import { hashedName } from "../../../../lib/model/names";
+import type { Owner } from "../../../core/model/marks";
 
 /** The stack, and the cluster's name within it. */
 export interface ClusterOrigin {

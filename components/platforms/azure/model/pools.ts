@@ -1,7 +1,8 @@
 import { InputError, type Fault } from "../../../../lib/model/errors";
 import { GPU_MODELS } from "../../../../lib/model/gpus";
-import { resolvePool, type Pool, type PoolArgs } from "../../../pools/model/pools";
-import { sortedEntries } from "../../../../lib/model/records";
+import { sortedEntries } from "../../../../lib/model/json";
+import type { Pool, PoolArgs } from "../../../core/model/cluster-profile";
+import { resolvePool } from "../../../pools/model";
 import {
   DEFAULT_VM_SIZE,
   findVmSize,

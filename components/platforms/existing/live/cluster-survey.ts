@@ -1,12 +1,11 @@
-import type { Capabilities } from "../../../core/model/cluster-profile";
-import { gpuNodeOf } from "../../../pools/model/gpu-count";
-import { NODE, type Node } from "../../../../lib/model/node";
-import { POOL_LABEL, SYSTEM_POOL } from "../../../pools/model/pools";
-import { HPA } from "../../../keda/model/scaled-objects";
-import { DEPLOYMENT } from "../../../../lib/model/workloads";
 import { deadApiServices, describeOutage } from "../../../../lib/kube/api-services";
 import type { KubeClient } from "../../../../lib/kube/client";
 import { hasStatus } from "../../../../lib/kube/errors";
+import { NODE, type Node } from "../../../../lib/model/node";
+import { HPA } from "../../../../lib/model/scalers";
+import { DEPLOYMENT } from "../../../../lib/model/workloads";
+import type { Capabilities } from "../../../core/model/cluster-profile";
+import { gpuNodeOf, POOL_LABEL, SYSTEM_POOL } from "../../../pools/model";
 
 /** What a cluster that we did not create says about itself. */
 export interface ClusterSurvey {

@@ -1,16 +1,8 @@
 import type { Fault } from "../../../../lib/model/errors";
-import { machinePoolFaults, type MachinePoolArgs } from "../../openshift/model/machine-pools";
-import { resolvePool, type Pool, type PoolSummary } from "../../../pools/model/pools";
-
-/** Where a user's kubeconfig is. */
-export interface KubeconfigSource {
-  /** A path, or several joined as in `KUBECONFIG`, such as `ci/kubeconfig`. */
-  kubeconfig?: string;
-  /** A variable that holds the kubeconfig, its base64 or its path, such as `CI_KUBECONFIG`. */
-  kubeconfigEnv?: string;
-  /** The context to use, such as `staging`. Default: the only one. */
-  context?: string;
-}
+import type { KubeconfigSource } from "../../../../lib/model/kubeconfig/user";
+import type { Pool, PoolSummary } from "../../../core/model/cluster-profile";
+import { resolvePool } from "../../../pools/model";
+import { machinePoolFaults, type MachinePoolArgs } from "../../openshift/model";
 
 /** Give one of `kubeconfig`, `kubeconfigEnv` and `stack`. */
 export interface ExistingClusterArgs extends KubeconfigSource {

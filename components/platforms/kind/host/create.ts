@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { ProgramError } from "../../../../lib/host/run";
 import { KubeClient } from "../../../../lib/kube/client";
 import { ScalebedError } from "../../../../lib/model/errors";
 import type { KindSettings } from "../model/config";
 import { controlPlaneName } from "../model/nodes";
-import { ProgramError } from "../../../../lib/host/run";
 import { ownContainers, removeContainers } from "./containers";
 import { findEngine, runEngine, type Engine } from "./engine";
 import { loadImages, type ImageLoad } from "./images";

@@ -1,7 +1,7 @@
 import which from "which";
+import { run, type RunOptions } from "../../../../lib/host/run";
 import { messageOf, ScalebedError } from "../../../../lib/model/errors";
 import type { Machine } from "../model/nodes";
-import { run, type RunOptions } from "../../../../lib/host/run";
 
 const PROGRAMS = ["docker", "podman"] as const;
 

@@ -1,18 +1,18 @@
 import type { KubeClient } from "../../../../lib/kube/client";
 import { hasStatus } from "../../../../lib/kube/errors";
-import { changeTaints } from "../../../pools/live/node-taints";
 import { waitUntil } from "../../../../lib/kube/wait";
 import { ScalebedError } from "../../../../lib/model/errors";
-import { controlPlaneName, STARTING_TAINT, type Worker } from "../model/nodes";
 import { conditionOf, type KubeObject } from "../../../../lib/model/kube-object";
 import { HOSTNAME_LABEL, NODE, type Node, type NodeTemplate } from "../../../../lib/model/node";
 import { POD, type Pod } from "../../../../lib/model/pod";
-import type { Pool } from "../../../pools/model/pools";
 import type { ResourceList } from "../../../../lib/model/quantity";
+import type { Pool } from "../../../core/model/cluster-profile";
+import type { BackendFactory, NodeBackend, NodeOrder } from "../../../pools/host";
+import { changeTaints } from "../../../pools/live";
+import { controlPlaneName, STARTING_TAINT, type Worker } from "../model/nodes";
 import type { KindHandle } from "./record";
 import { connectWorker } from "./routes";
 import { parkWorker, WAKE_TIMEOUT_MS, wakeWorker } from "./workers";
-import type { BackendFactory, NodeBackend, NodeOrder } from "../../../pools/host/node-backend";
 
 export interface KindBackendConfig {
   kind: "kind";

@@ -1,16 +1,11 @@
+import { say } from "../../../../lib/host/say";
+import { refuseFaults, ScalebedError } from "../../../../lib/model/errors";
+import { isLoadableImage, LOADABLE_IMAGE_FORM, withTag } from "../../../../lib/model/images";
+import type { LoadedImages } from "../../../core/platform";
+import { controlPlaneName } from "../model/nodes";
 import { ownContainers } from "./containers";
 import { describeMissingImage, imageIds, loadImages } from "./images";
 import { handlesOf, type KindHandle } from "./record";
-import { say } from "../../../../lib/host/say";
-import { InputError, refuseFaults, ScalebedError } from "../../../../lib/model/errors";
-import { isLoadableImage, LOADABLE_IMAGE_FORM, withTag } from "../model/images";
-import { controlPlaneName } from "../model/nodes";
-
-export interface LoadResult {
-  stack: string;
-  images: string[];
-  nodes: string[];
-}
 
 function refuseImages(images: readonly string[], describe: (image: string) => string): void {
   refuseFaults(images.map((image) => ({ path: [], message: describe(image) })));
@@ -25,18 +20,17 @@ async function nodesOf(cluster: KindHandle, stack: string): Promise<string[]> {
 }
 
 /** Copies images to every node of every kind cluster of the stack. */
-export async function load(stack: string, given: readonly string[]): Promise<LoadResult> {
+export async function load(
+  stack: string,
+  given: readonly string[],
+): Promise<LoadedImages | undefined> {
   refuseImages(
     given.filter((image) => !isLoadableImage(image)),
     (image) => `"${image}" must be ${LOADABLE_IMAGE_FORM}.`,
   );
   const images = [...new Set(given.map(withTag))];
   const clusters = await handlesOf(stack);
-  if (clusters.length === 0) {
-    throw new InputError(
-      `${stack} has no kind cluster on this machine. Bring it up first; on other platforms, push the image to a registry.`,
-    );
-  }
+  if (clusters.length === 0) return undefined;
   const targets = await Promise.all(
     clusters.map(async (cluster) => {
       const nodes = await nodesOf(cluster, stack);
@@ -51,5 +45,5 @@ export async function load(stack: string, given: readonly string[]): Promise<Loa
   if (images.some((image) => image.endsWith(":latest"))) {
     say("Kubernetes pulls a latest tag anew unless the pod sets imagePullPolicy: IfNotPresent.");
   }
-  return { stack, images, nodes: targets.flatMap(({ nodes }) => nodes) };
+  return { images, nodes: targets.flatMap(({ nodes }) => nodes) };
 }

@@ -1,7 +1,7 @@
-import { faultsUnder, refuseFaults, ScalebedError, type Fault } from "../../../../lib/model/errors";
-import { inotifyWarnings, machineFaults } from "../model/nodes";
-import type { Pool } from "../../../pools/model/pools";
 import { readIfPresent } from "../../../../lib/host/files";
+import { faultsUnder, refuseFaults, ScalebedError, type Fault } from "../../../../lib/model/errors";
+import type { Pool } from "../../../core/model/cluster-profile";
+import { inotifyWarnings, machineFaults } from "../model/nodes";
 import { containersNamed, hasMark } from "./containers";
 import { findEngine, type Engine } from "./engine";
 import { describeMissingImage, imageIds } from "./images";

@@ -1,8 +1,8 @@
 import type { KubeClient, ObjectRef } from "../../../../lib/kube/client";
-import { changeTaints } from "../../../pools/live/node-taints";
-import { SYSTEM_PLACEMENT } from "../../../pools/model/pools";
 import type { Taint } from "../../../../lib/model/taints";
 import { DEPLOYMENT } from "../../../../lib/model/workloads";
+import { changeTaints } from "../../../pools/live";
+import { SYSTEM_PLACEMENT } from "../../../pools/model";
 
 const CONTROL_PLANE_TAINT: Taint = {
   key: "node-role.kubernetes.io/control-plane",

@@ -1,6 +1,6 @@
 import path from "node:path";
-import { waitUntil } from "../../../../lib/kube/wait";
 import { withLock } from "../../../../lib/host/lock";
+import { waitUntil } from "../../../../lib/kube/wait";
 import { ownContainer, type Container } from "./containers";
 import { runEngine } from "./engine";
 import type { KindHandle } from "./record";

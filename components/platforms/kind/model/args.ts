@@ -1,8 +1,9 @@
-import { DEFAULT_KUBERNETES_VERSION, type EmulatedClusterArgs } from "../../../pools/model/emulated-cluster";
 import type { Fault } from "../../../../lib/model/errors";
+import { isLoadableImage, LOADABLE_IMAGE_FORM } from "../../../../lib/model/images";
 import { isDnsLabel } from "../../../../lib/model/names";
-import { minorOf } from "../../../../lib/model/versions";
-import { isLoadableImage, LOADABLE_IMAGE_FORM, NODE_IMAGES } from "./images";
+import { DEFAULT_KUBERNETES_VERSION, minorOf } from "../../../../lib/model/versions";
+import type { EmulatedClusterArgs } from "../../../pools/model";
+import { NODE_IMAGES } from "./config";
 import { MOST_WORKERS } from "./nodes";
 
 export interface KindClusterArgs extends EmulatedClusterArgs {

@@ -1,7 +1,7 @@
 import type { Fault } from "../../../../lib/model/errors";
-import type { NodeSize, Pool } from "../../../pools/model/pools";
 import { amountsOf } from "../../../../lib/model/quantity";
 import type { Taint } from "../../../../lib/model/taints";
+import type { NodeSize, Pool } from "../../../core/model/cluster-profile";
 
 /** A worker's container. It exists for as long as the cluster does, awake or parked. */
 export interface Worker {

@@ -1,12 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import {
-  createKindCluster,
-  type KindClusterSpec,
-  type RunningKindCluster,
-} from "../host/create";
+import { withDependents } from "../../../core/resources/host-cluster";
+import { createKindCluster, type KindClusterSpec, type RunningKindCluster } from "../host/create";
 import { damageTo } from "../host/health";
 import { removeKindCluster } from "../host/remove";
-import { withDependents } from "../../../core/resources/host-cluster";
 
 export const lifecycle = withDependents<KindClusterSpec, RunningKindCluster>({
   // kind can change nothing in a cluster that exists.

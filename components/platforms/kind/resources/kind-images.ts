@@ -1,6 +1,6 @@
+import type { Lifecycle } from "../../../core/resources/lifecycle";
 import { imageIds, loadImages, type ImageIds, type ImageLoad } from "../host/images";
 import type { KindHandle } from "../host/record";
-import type { Lifecycle } from "../../../core/resources/lifecycle";
 
 export interface KindImagesSpec extends ImageLoad {
   cluster: KindHandle;

@@ -1,8 +1,8 @@
 import { KubeClient } from "../../../../lib/kube/client";
-import { changeTaints } from "../../../pools/live/node-taints";
-import { SYSTEM_TAINT } from "../../../pools/model/pools";
 import type { Taint } from "../../../../lib/model/taints";
 import type { Lifecycle } from "../../../core/resources/lifecycle";
+import { changeTaints } from "../../../pools/live";
+import { SYSTEM_TAINT } from "../../../pools/model";
 
 export interface KindSystemPoolSpec {
   kubeconfig: string;

@@ -1,6 +1,11 @@
 import { Daemons } from "../../../../lib/host/daemons";
 import { makePrivateFolder, removeTree } from "../../../../lib/host/files";
+import { clusterFolder } from "../../../../lib/host/folders";
 import { releasePorts, reservePorts } from "../../../../lib/host/ports";
+import { DEFAULT_KUBERNETES_VERSION } from "../../../../lib/model/versions";
+import { STORE } from "../../../core/host/dead-cluster";
+import type { Owner } from "../../../core/model/marks";
+import { defaultClusterName, featureGatesOf, type EmulatedClusterArgs } from "../../../pools/model";
 import { daemonFor, type LocalProcess, type ProcessSettings } from "./processes";
 
 export interface ControlPlaneSpec extends Omit<ProcessSettings, "port"> {
@@ -13,9 +18,6 @@ export interface ControlPlane {
   kubeconfig: string;
   port: number;
 }
-
-/** These hold the cluster's objects. Without them there is no cluster. */
-export const STORE: LocalProcess[] = ["etcd", "kube-apiserver"];
 
 /** These keep no state, so they can be started again at any time. */
 function controllersOf({ kwok = true }: ControlPlaneSpec): LocalProcess[] {
@@ -93,4 +95,18 @@ export async function removeControlPlane(folder: string): Promise<void> {
   await new Daemons(folder).stopAll();
   await releasePorts(folder);
   await removeTree(folder);
+}
+
+/** The control plane of the stack's cluster `name`. */
+export function controlPlaneSpecOf(
+  owner: Owner,
+  name: string,
+  args: EmulatedClusterArgs,
+): ControlPlaneSpec {
+  return {
+    folder: clusterFolder(owner.stack, name),
+    name: args.name ?? defaultClusterName(owner, name),
+    kubernetesVersion: args.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION,
+    featureGates: featureGatesOf(args),
+  };
 }

@@ -1,8 +1,8 @@
 import path from "node:path";
-import { renderKubeconfig } from "../../../../lib/model/kubeconfig/write";
 import { writePrivateFile } from "../../../../lib/host/files";
 import { createAuthority, type KeyPair } from "../../../../lib/host/pki";
-import { ADMIN_KUBECONFIG } from "./processes";
+import { renderKubeconfig } from "../../../../lib/model/kubeconfig/write";
+import { ADMIN_KUBECONFIG } from "../../../core/host/dead-cluster";
 
 /** Makes a cluster's own PKI in `<folder>/pki`, and returns the administrator's kubeconfig. */
 export async function writeCredentials(

@@ -5,9 +5,9 @@ import { rm } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
+import { readRecord, writeRecord } from "../../../../lib/host/files";
 import type { Connection } from "../../../../lib/kube/connection";
 import { waitUntil } from "../../../../lib/kube/wait";
-import { readRecord, writeRecord } from "../../../../lib/host/files";
 import {
   deadProcesses,
   launchStore,

@@ -1,9 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { hasStatus } from "../../../../lib/kube/errors";
 import { HOSTNAME_LABEL, NODE, type NodeTemplate } from "../../../../lib/model/node";
-import type { NodeSize, Pool } from "../../../pools/model/pools";
-import { REVISION_ANNOTATION } from "../../../pools/model/scaling/tracked";
-import type { BackendFactory } from "../../../pools/host/node-backend";
+import type { NodeSize, Pool } from "../../../core/model/cluster-profile";
+import type { BackendFactory } from "../../../pools/host";
+import { REVISION_ANNOTATION } from "../../../pools/model";
 
 /** kwok plays the kubelet of the nodes with this annotation. */
 const KWOK_ANNOTATION = { "kwok.x-k8s.io/node": "fake" };

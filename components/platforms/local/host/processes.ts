@@ -1,10 +1,11 @@
 // The processes of a local cluster, as plain data. Paths are relative to the cluster's folder.
 import path from "node:path";
-import { flags } from "../../../../lib/model/flags";
-import type { Daemon } from "../../../../lib/host/daemons";
+import { LEAN_HEAP, type Daemon } from "../../../../lib/host/daemons";
 import { packageRoot } from "../../../../lib/host/folders";
 import { ensureModuleFiles, ensureProgram, type Program } from "../../../../lib/host/tools";
-import { RECENT_ETCD } from "../../../../lib/host/tools/catalogue";
+import { flags } from "../../../../lib/model/flags";
+import { RECENT_ETCD } from "../../../../lib/model/versions";
+import { ADMIN_KUBECONFIG } from "../../../core/host/dead-cluster";
 
 export interface ProcessSettings {
   kubernetesVersion: string;
@@ -14,16 +15,11 @@ export interface ProcessSettings {
   kwok?: boolean;
 }
 
-export const ADMIN_KUBECONFIG = "kubeconfig";
-
 // Sockets in the cluster's private folder, which no other user can enter. etcd wants a "port" in the name.
 const ETCD_CLIENTS = "unix://etcd-clients:0";
 const ETCD_PEERS = "unix://etcd-peers:0";
 
 const CLIENT_RATE = { "kube-api-qps": 1000, "kube-api-burst": 2000 };
-
-/** Go lets a heap double before it collects. Many clusters share one machine, and mostly idle. */
-export const LEAN_HEAP = { GOGC: "20", GODEBUG: "disablethp=1,memprofilerate=0" };
 
 /** The API server makes so much garbage that collecting it early would triple its work. */
 const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "75" };

@@ -1,3 +1,4 @@
+import { withDependents } from "../../../core/resources/host-cluster";
 import {
   deadProcesses,
   removeControlPlane,
@@ -7,7 +8,6 @@ import {
   type ControlPlaneSpec,
 } from "../host/control-plane";
 import { claimHeadStart } from "../host/head-start";
-import { withDependents } from "../../../core/resources/host-cluster";
 
 export const lifecycle = withDependents<ControlPlaneSpec, ControlPlane>({
   replaceOn: ["folder", "name", "kubernetesVersion", "featureGates"],

@@ -1,5 +1,5 @@
-import type { KubeObject } from "../../../../lib/model/kube-object";
 import type { KubeClient } from "../../../../lib/kube/client";
+import type { KubeObject } from "../../../../lib/model/kube-object";
 
 const CONFIG = "config.openshift.io/v1";
 

@@ -1,6 +1,11 @@
+import type { KubeClient } from "../../../../lib/kube/client";
 import { refuseFaults, ScalebedError } from "../../../../lib/model/errors";
+import { NAMESPACE } from "../../../../lib/model/kinds";
+import { minorOf } from "../../../../lib/model/versions";
+import type { Pool } from "../../../core/model/cluster-profile";
 import { isOwnedBy, type Owner } from "../../../core/model/marks";
-import { NAMESPACE } from "../../../../lib/model/namespace";
+import { subscriptionRef, surveyOperator } from "../../../operators/live";
+import type { OperatorPlan, OperatorRequest } from "../../../operators/model";
 import {
   GPU_OPERATOR,
   gpuOperatorRequest,
@@ -10,13 +15,7 @@ import {
   type ClusterPolicy,
   type GpuOperatorsPlan,
 } from "../model/gpu-operators";
-import type { OperatorPlan, OperatorRequest } from "../../../operators/model/operators";
-import type { Pool } from "../../../pools/model/pools";
-import { minorOf } from "../../../../lib/model/versions";
-import type { KubeClient } from "../../../../lib/kube/client";
 import { readOpenShiftFacts } from "./detect";
-import { subscriptionRef } from "../../../operators/live/olm";
-import { surveyOperator } from "../../../operators/live/operator-survey";
 
 /** Before 4.17, a NodeFeatureDiscovery must name an image for its release. */
 const OLDEST_MINOR_FOR_NFD = 17;

@@ -1,3 +1,5 @@
+import type { KubeClient } from "../../../../lib/kube/client";
+import { waitUntil } from "../../../../lib/kube/wait";
 import { ScalebedError } from "../../../../lib/model/errors";
 import type { KubeObject } from "../../../../lib/model/kube-object";
 import {
@@ -6,8 +8,6 @@ import {
   MachineLabel,
   type MachineSet,
 } from "../model/machine-sets";
-import type { KubeClient } from "../../../../lib/kube/client";
-import { waitUntil } from "../../../../lib/kube/wait";
 
 /** The machine API writes this once it knows the size. Without it, a set never leaves 0. */
 const CAPACITY_ANNOTATION = "machine.openshift.io/vCPU";

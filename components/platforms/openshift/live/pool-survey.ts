@@ -1,5 +1,9 @@
+import type { KubeClient } from "../../../../lib/kube/client";
 import { refuseFaults } from "../../../../lib/model/errors";
+import { refuseForeignObjects } from "../../../core/live/ownership";
+import type { Pool } from "../../../core/model/cluster-profile";
 import { isOwnedBy, type Owner } from "../../../core/model/marks";
+import { isElastic, POOL_LABEL } from "../../../pools/model";
 import {
   autoscalerWarnings,
   CLUSTER_AUTOSCALER,
@@ -7,9 +11,6 @@ import {
   type ClusterAutoscaler,
 } from "../model/autoscalers";
 import { MACHINE_SET, machineSetName } from "../model/machine-sets";
-import { isElastic, POOL_LABEL, type Pool } from "../../../pools/model/pools";
-import type { KubeClient } from "../../../../lib/kube/client";
-import { refuseForeignObjects } from "../../../core/live/ownership";
 import { listMachineSets } from "./workers";
 
 /** A pull request's stack makes no pools, so another stack must have made each. */

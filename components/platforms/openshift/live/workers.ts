@@ -1,3 +1,4 @@
+import type { KubeClient } from "../../../../lib/kube/client";
 import { InputError, refuseFaults } from "../../../../lib/model/errors";
 import {
   chooseWorker,
@@ -6,7 +7,6 @@ import {
   type MachineSet,
   type Worker,
 } from "../model/machine-sets";
-import type { KubeClient } from "../../../../lib/kube/client";
 import { readOpenShiftFacts } from "./detect";
 
 const POOLS = ["scalebed:cluster", "pools"];

@@ -1,6 +1,6 @@
 import { milliseconds } from "../../../../lib/model/duration";
 import type { KubeObject, Manifest } from "../../../../lib/model/kube-object";
-import type { Pool } from "../../../pools/model/pools";
+import type { Pool } from "../../../core/model/cluster-profile";
 import { acceleratorType, MACHINE_API_NAMESPACE, MACHINE_SET } from "./machine-sets";
 
 /** OpenShift heeds only the one of this name. */

@@ -1,12 +1,12 @@
 import type { KubeObject, Manifest } from "../../../../lib/model/kube-object";
-import type { Pool } from "../../../pools/model/pools";
 import { formatTaint, untolerated, type Toleration } from "../../../../lib/model/taints";
+import type { Pool } from "../../../core/model/cluster-profile";
 import {
   wholeOperator,
   type OperatorPackage,
   type OperatorPlan,
   type OperatorRequest,
-} from "../../../operators/model/operators";
+} from "../../../operators/model";
 
 export const GPU_OPERATOR_VERSION = "26.7.0";
 

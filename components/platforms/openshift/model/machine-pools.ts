@@ -1,7 +1,12 @@
-import { resolveAzurePool, vmSizeFaults, type AzurePool, type AzurePoolArgs } from "../../azure/model/pools";
-import { tagFaults } from "../../azure/model/tags";
 import { faultsUnder, refuseFaults, type Fault } from "../../../../lib/model/errors";
-import { sortedEntries } from "../../../../lib/model/records";
+import { sortedEntries } from "../../../../lib/model/json";
+import {
+  resolveAzurePool,
+  tagFaults,
+  vmSizeFaults,
+  type AzurePool,
+  type AzurePoolArgs,
+} from "../../azure/model";
 
 /** A marketplace image from the same publisher and offer as that of the cluster's workers. */
 export interface MachineImage {

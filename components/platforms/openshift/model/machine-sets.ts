@@ -1,10 +1,10 @@
-import { findVmSize } from "../../azure/model/vm-sizes";
 import { GPU_MODELS, gpuLabels } from "../../../../lib/model/gpus";
 import type { KubeObject } from "../../../../lib/model/kube-object";
-import { ownerOf, type Owner } from "../../../core/model/marks";
 import { hashedName } from "../../../../lib/model/names";
-import type { PoolGpu } from "../../../pools/model/pools";
 import type { Taint } from "../../../../lib/model/taints";
+import type { PoolGpu } from "../../../core/model/cluster-profile";
+import { ownerOf, type Owner } from "../../../core/model/marks";
+import { findVmSize } from "../../azure/model";
 import type { MachinePool } from "./machine-pools";
 
 export const MACHINE_API_NAMESPACE = "openshift-machine-api";
@@ -135,4 +135,8 @@ export function machineTemplate(name: string, pool: MachinePool, worker: Worker)
       providerSpec: { value: azureMachine(pool, worker.machine) },
     },
   };
+}
+
+export function replacesMachineSet({ op, type }: { op: string; type: string }): boolean {
+  return op === "replace" && type.endsWith(":MachineSet");
 }

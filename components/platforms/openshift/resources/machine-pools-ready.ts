@@ -1,6 +1,6 @@
 import { KubeClient } from "../../../../lib/kube/client";
-import { settlePool, type PoolBounds } from "../live/pool-readiness";
 import type { Lifecycle } from "../../../core/resources/lifecycle";
+import { settlePool, type PoolBounds } from "../live/pool-readiness";
 
 export interface MachinePoolsReadySpec {
   kubeconfig: string;

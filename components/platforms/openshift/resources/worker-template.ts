@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { KubeClient } from "../../../../lib/kube/client";
+import type { Lifecycle } from "../../../core/resources/lifecycle";
 import { readWorker } from "../live/workers";
 import type { Worker } from "../model/machine-sets";
-import type { Lifecycle } from "../../../core/resources/lifecycle";
 
 export interface WorkerTemplateSpec {
   kubeconfig: string;

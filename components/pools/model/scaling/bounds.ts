@@ -1,4 +1,4 @@
-import type { Pool } from "../pools";
+import type { Pool } from "../../../core/model/cluster-profile";
 import {
   podsByNode,
   revisionOf,

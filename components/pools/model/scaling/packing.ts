@@ -1,6 +1,6 @@
+import type { Pool } from "../../../core/model/cluster-profile";
 import type { Demand } from "../pod-demand";
 import type { Room } from "../pod-fit";
-import type { Pool } from "../pools";
 import { offerOf, roomOn, type NodeGroup } from "./snapshot";
 import type { TrackedDaemonSet, TrackedPod } from "./tracked";
 import type { Verdict } from "./verdicts";

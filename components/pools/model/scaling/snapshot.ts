@@ -1,9 +1,8 @@
 import { HOSTNAME_LABEL, type NodeTemplate } from "../../../../lib/model/node";
-import { Room, type Offer } from "../pod-fit";
-import type { Pool } from "../pools";
 import { amountsOf } from "../../../../lib/model/quantity";
+import type { Pool } from "../../../core/model/cluster-profile";
+import { Room, type Offer } from "../pod-fit";
 import { revisionOf, type TrackedDaemonSet, type TrackedNode, type TrackedPod } from "./tracked";
-import type { LocalVolume } from "./volumes";
 
 /** The cluster at one moment, with the changes that are under way. */
 export interface Snapshot {
@@ -81,4 +80,12 @@ export function censusOf(pool: string, { nodes, joining, leaving }: Snapshot): P
     joining: namesIn(joining),
     leaving: namesIn(leaving),
   };
+}
+
+/** A bound volume that only one node has. */
+export interface LocalVolume {
+  /** `namespace/name` */
+  claim: string;
+  node: string;
+  pool: string;
 }

@@ -1,13 +1,18 @@
 // The little that the pool emulator keeps of each object, so that thousands of them cost little.
-import { conditionOf, type KubeObject, type ObjectMetadata } from "../../../../lib/model/kube-object";
+import {
+  conditionOf,
+  type KubeObject,
+  type ObjectMetadata,
+} from "../../../../lib/model/kube-object";
 import { shortHash } from "../../../../lib/model/names";
 import { isNodeReady, type Node } from "../../../../lib/model/node";
 import { belongsToNode, type Pod, type PodSpec } from "../../../../lib/model/pod";
-import { demandOf, type Demand } from "../pod-demand";
-import type { Offer } from "../pod-fit";
-import { POOL_LABEL, type Pool } from "../pools";
 import { amountsOf } from "../../../../lib/model/quantity";
 import { formatTaint, type Taint } from "../../../../lib/model/taints";
+import type { Pool } from "../../../core/model/cluster-profile";
+import { demandOf, type Demand } from "../pod-demand";
+import type { Offer } from "../pod-fit";
+import { POOL_LABEL } from "../pools";
 
 /** Annotation on a pool's node: the `revisionOf` the pool that it was made for. */
 export const REVISION_ANNOTATION = "scalebed.dev/pool-revision";

@@ -2,7 +2,7 @@
 import type { KubeObject } from "../../../../lib/model/kube-object";
 import { HOSTNAME_LABEL } from "../../../../lib/model/node";
 import type { NodeSelector } from "../../../../lib/model/selectors";
-import { offerOf, roomOn, type NodeGroup, type Snapshot } from "./snapshot";
+import { offerOf, roomOn, type LocalVolume, type NodeGroup, type Snapshot } from "./snapshot";
 import type { TrackedPod } from "./tracked";
 
 export interface PersistentVolume extends KubeObject {
@@ -10,14 +10,6 @@ export interface PersistentVolume extends KubeObject {
     claimRef?: { namespace: string; name: string };
     nodeAffinity?: { required?: NodeSelector };
   };
-}
-
-/** A bound volume that only one node has. */
-export interface LocalVolume {
-  /** `namespace/name` */
-  claim: string;
-  node: string;
-  pool: string;
 }
 
 /** @param poolOf Undefined for a node that cannot be brought back. */

@@ -4,8 +4,10 @@ import os from "node:os";
 import path from "node:path";
 import { afterAll, afterEach, expect, test, vi } from "vitest";
 import { renderChart } from "../../../../components/charts/host/render";
-import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../../../components/keda/model/versions";
+import { kedaChartUrl } from "../../../../components/keda/model/versions";
 import { describeObject } from "../../../../lib/model/kube-object";
+import { KEDA_CHART_DIGESTS } from "../../../../lib/model/versions";
+import { chartsMissing } from "../../../material";
 import {
   clusterRole,
   configMap,
@@ -16,7 +18,6 @@ import {
   object,
   writeChart,
 } from "../../../support/charts";
-import { chartsMissing } from "../../../material";
 
 const folder = mkdtempSync(path.join(os.tmpdir(), "scalebed-render-"));
 afterAll(() => rm(folder, { recursive: true }));

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { releaseFaults } from "../../../../components/charts/model/rules";
-import { printable } from "../../../../components/charts/model/source";
 import { InputError } from "../../../../lib/model/errors";
+import { printable } from "../../../../lib/model/urls";
 import { parseStack } from "../../../../program/parse";
 
 const faults = (releases: any) => new InputError(releaseFaults(releases)).message;

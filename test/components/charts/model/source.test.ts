@@ -1,7 +1,8 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { chartSource, printable } from "../../../../components/charts/model/source";
+import { chartSource } from "../../../../components/charts/model/source";
 import { InputError } from "../../../../lib/model/errors";
+import { printable } from "../../../../lib/model/urls";
 import { textsOf } from "../../../support/fuzz";
 
 test("any reference names a chart or is refused, and its password never shows", async () => {

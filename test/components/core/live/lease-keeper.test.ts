@@ -3,7 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
 import { refOf, type KubeClient } from "../../../../lib/kube/client";
 import { readIdentity } from "../../../../components/core/live/cluster-identity";
-import { LeaseHeldError, LeaseKeeper, type Candidacy } from "../../../../components/core/live/lease-keeper";
+import {
+  LeaseHeldError,
+  LeaseKeeper,
+  type Candidacy,
+} from "../../../../components/core/live/lease-keeper";
 import { findOrphans } from "../../../../components/core/live/orphans";
 import { abandonedOrigins, readLease } from "../../../../components/core/live/run-lease";
 import { clearToLeaveCluster } from "../../../../components/core/live/teardown";

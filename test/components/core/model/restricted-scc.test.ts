@@ -1,7 +1,8 @@
 import { beforeEach, describe, expect, test } from "vitest";
 import { renderChart } from "../../../../components/charts/host/render";
-import { KEDA_CHART_DIGESTS, kedaChartUrl } from "../../../../components/keda/model/versions";
 import { fitRestrictedScc } from "../../../../components/core/model/restricted-scc";
+import { kedaChartUrl } from "../../../../components/keda/model/versions";
+import { KEDA_CHART_DIGESTS } from "../../../../lib/model/versions";
 import { chartsMissing } from "../../../material";
 
 const workload = (spec: object): any => ({

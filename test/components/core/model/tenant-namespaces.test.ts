@@ -1,7 +1,10 @@
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
 import { isDnsLabel } from "../../../../lib/model/names";
-import { namespaceName, tenantNamespaces } from "../../../../components/core/model/tenant-namespaces";
+import {
+  namespaceName,
+  tenantNamespaces,
+} from "../../../../components/core/model/tenant-namespaces";
 
 test.each([
   ["e2e", undefined, "e2e"],

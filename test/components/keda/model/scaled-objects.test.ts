@@ -1,5 +1,6 @@
 import { describe, expect, it } from "vitest";
-import { conflictOf, HPA, scaledObjectManifest, type Hpa } from "../../../../components/keda/model/scaled-objects";
+import { conflictOf, scaledObjectManifest } from "../../../../components/keda/model/scaled-objects";
+import { HPA, type Hpa } from "../../../../lib/model/scalers";
 
 const claim = { name: "web", namespace: "app", target: { name: "web" } };
 const hpa = (name: string, target: string, scaler?: string): Hpa => ({

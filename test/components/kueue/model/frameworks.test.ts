@@ -1,5 +1,9 @@
 import { expect, test } from "vitest";
-import { crdFilesOf, withImplied, workerRules } from "../../../../components/kueue/model/frameworks";
+import {
+  crdFilesOf,
+  withImplied,
+  workerRules,
+} from "../../../../components/kueue/model/frameworks";
 
 test("a Deployment brings pods, and the manager gets rights on those alone", () => {
   const frameworks = withImplied(["deployment", "deployment"]);

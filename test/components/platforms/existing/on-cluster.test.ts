@@ -2,20 +2,24 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
-import { readUserKubeconfig } from "../../../../lib/host/user-kubeconfig";
-import { KubeClient, refOf } from "../../../../lib/kube/client";
 import { readIdentity } from "../../../../components/core/live/cluster-identity";
-import { surveyCluster } from "../../../../components/platforms/existing/live/cluster-survey";
-import { KubeError } from "../../../../lib/kube/errors";
-import { gpuPreflight } from "../../../../components/pools/live/gpu-preflight";
-import { checkHealth } from "../../../../program/health";
-import { autoscalerFinding } from "../../../../components/pools/health";
+import {
+  clearToDestroyCluster,
+  clearToLeaveCluster,
+} from "../../../../components/core/live/teardown";
+import { withMarks } from "../../../../components/core/model/marks";
+import { kedaChecks } from "../../../../components/keda/health";
 import { foreignKedaObjects } from "../../../../components/keda/live/objects";
 import { decideKeda, readKedaState } from "../../../../components/keda/live/state";
-import { clearToDestroyCluster, clearToLeaveCluster } from "../../../../components/core/live/teardown";
-import { kubeconfigWithToken } from "../../../../lib/model/kubeconfig/token";
-import { withMarks } from "../../../../components/core/model/marks";
+import { surveyCluster } from "../../../../components/platforms/existing/live/cluster-survey";
+import { autoscalerFinding } from "../../../../components/pools/health";
+import { gpuPreflight } from "../../../../components/pools/live/gpu-preflight";
 import { resolvePools, summarisePools } from "../../../../components/pools/model/pools";
+import { readUserKubeconfig } from "../../../../lib/host/user-kubeconfig";
+import { KubeClient, refOf } from "../../../../lib/kube/client";
+import { KubeError } from "../../../../lib/kube/errors";
+import { kubeconfigWithToken } from "../../../../lib/model/kubeconfig/write";
+import { checkHealth } from "../../../../program/health";
 import { startTestCluster, type TestCluster } from "../../../support/control-plane";
 import { addGpuNode, eventually, gpuPod, namespace } from "../../../support/shared-cluster";
 
@@ -239,7 +243,7 @@ describe("with 3 of 4 GPUs taken", () => {
     const { status, findings, gpus } = await checkHealth({
       owner,
       kubeconfig: cluster.kubeconfig,
-      keda: {},
+      checks: kedaChecks({ keda: { mode: "existing" } }, { owner }),
       pools: summarisePools(resolvePools({ fixed: { min: 2, max: 2 }, cpu: { max: 1 } })),
       tenants: [
         {

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { KindCluster, type KindClusterArgs } from "../../../../components/platforms/kind";
-import { lifecycle } from "../../../../components/platforms/kind/resources/kind-cluster";
 import { dynamicProvider } from "../../../../components/core/resources/lifecycle";
-import { NODE_IMAGES } from "../../../../components/platforms/kind/model/images";
+import { KindCluster, type KindClusterArgs } from "../../../../components/platforms/kind";
+import { NODE_IMAGES } from "../../../../components/platforms/kind/model/config";
+import { lifecycle } from "../../../../components/platforms/kind/resources/kind-cluster";
 import { declare } from "../../../support/mocks";
 
 const result = { kubeconfig: "mock", handle: { name: "e2e" } };

@@ -4,7 +4,13 @@ import { OperatorKeda } from "../../../../components/keda/operator";
 import { MachineSetPools } from "../../../../components/platforms/openshift";
 import { chooseWorker } from "../../../../components/platforms/openshift/model/machine-sets";
 import { workerSet } from "../../../rig/openshift/fresh-cluster";
-import { declare, mockCluster, objectsOf, profileWith, type Declared } from "../../../support/mocks";
+import {
+  declare,
+  mockCluster,
+  objectsOf,
+  profileWith,
+  type Declared,
+} from "../../../support/mocks";
 
 const profile = profileWith({ openShift: true });
 

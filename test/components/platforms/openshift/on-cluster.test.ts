@@ -3,7 +3,10 @@ import { afterAll, beforeAll, beforeEach, describe, expect, test, vi } from "vit
 import { planForStandingCluster } from "../../../../components/platforms/openshift/plan";
 import { refOf, type KubeClient } from "../../../../lib/kube/client";
 import { findRelease } from "../../../../components/operators/live/catalog";
-import { isOpenShift, readOpenShiftFacts } from "../../../../components/platforms/openshift/live/detect";
+import {
+  isOpenShift,
+  readOpenShiftFacts,
+} from "../../../../components/platforms/openshift/live/detect";
 import { install } from "../../../../components/operators/live/install";
 import { surveyKedaOperator } from "../../../../components/keda/live/operator-survey";
 import * as olm from "../../../../components/operators/live/olm";
@@ -11,7 +14,10 @@ import { surveyOperator } from "../../../../components/operators/live/operator-s
 import { settlePool } from "../../../../components/platforms/openshift/live/pool-readiness";
 import { subscribe, subscriptionProblem } from "../../../../components/operators/live/subscribe";
 import { unsubscribe } from "../../../../components/operators/live/unsubscribe";
-import { listMachineSets, readWorker } from "../../../../components/platforms/openshift/live/workers";
+import {
+  listMachineSets,
+  readWorker,
+} from "../../../../components/platforms/openshift/live/workers";
 import { withMarks } from "../../../../components/core/model/marks";
 import { clusterAutoscaler } from "../../../../components/platforms/openshift/model/autoscalers";
 import {

@@ -6,7 +6,10 @@ import { Fleet } from "../../../../components/pools/host/fleet";
 import { loadBackend, type NodeBackend } from "../../../../components/pools/host/node-backend";
 import { setLeaving } from "../../../../components/pools/host/node-requests";
 import { settlePools } from "../../../../components/pools/host/settle";
-import { StatusPublisher, withdrawStatus } from "../../../../components/pools/host/status-publisher";
+import {
+  StatusPublisher,
+  withdrawStatus,
+} from "../../../../components/pools/host/status-publisher";
 import { readAutoscalerStatus } from "../../../../components/pools/live/autoscaler-status";
 import { refOf, type KubeClient } from "../../../../lib/kube/client";
 import { HOSTNAME_LABEL, NODE } from "../../../../lib/model/node";

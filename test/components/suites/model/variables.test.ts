@@ -1,12 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import type { StackOutputs } from "../../../../components/core/model/outputs";
+import { allTenantNamespaces } from "../../../../components/core/model/tenant-namespaces";
 import { resolvePools, summarisePools } from "../../../../components/pools/model/pools";
-import { ownVariables, presetVariables } from "../../../../components/suites/model/variables";
 import { fillTemplate } from "../../../../components/suites/model/templates";
-import { allTenantNamespaces } from "../../../../components/tenants/stack";
-import { readStackFile } from "../../../../program/read-file";
+import { ownVariables, presetVariables } from "../../../../components/suites/model/variables";
 import { parseStack } from "../../../../program/parse";
+import { readStackFile } from "../../../../program/read-file";
 
 const tenant = (namespaces: Record<string, string>) => ({
   "llm-d": { namespaces, kubeconfig: "/k", clusterRoles: {} },

@@ -9,7 +9,7 @@ import { allDownloads } from "../../../../lib/host/tools/pinning";
 import { pinOf, PINS } from "../../../../lib/host/tools/pins";
 import { addressOf } from "../../../../lib/host/tools/sources";
 import { goModuleFolder, installOnce } from "../../../../lib/host/tools/store";
-import { VERSIONS } from "../../../../lib/host/tools/versions";
+import { VERSIONS } from "../../../../lib/model/versions";
 import { printing, useEmptyCache } from "../../../support/tool-cache";
 
 const machine = useEmptyCache();

@@ -1,7 +1,13 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { agentPoolSettings, nodeCount } from "../../../../../components/platforms/aks/model/agent-pools";
-import { resolveAks, type AutoscalerMode } from "../../../../../components/platforms/aks/model/settings";
+import {
+  agentPoolSettings,
+  nodeCount,
+} from "../../../../../components/platforms/aks/model/agent-pools";
+import {
+  resolveAks,
+  type AutoscalerMode,
+} from "../../../../../components/platforms/aks/model/settings";
 import type { AzurePoolArgs } from "../../../../../components/platforms/azure/model/pools";
 import { resolvePool } from "../../../../../components/pools/model/pools";
 

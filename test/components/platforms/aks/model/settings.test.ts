@@ -1,6 +1,10 @@
 import * as fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { aksProfile, resolveAks, type AksArgs } from "../../../../../components/platforms/aks/model/settings";
+import {
+  aksProfile,
+  resolveAks,
+  type AksArgs,
+} from "../../../../../components/platforms/aks/model/settings";
 import {
   devicePluginValues,
   managedAutoscalerProfile,

@@ -1,5 +1,9 @@
 import { describe, expect, it } from "vitest";
-import { resolveAzurePool, vmSizeFaults, vmSizeOf } from "../../../../../components/platforms/azure/model/pools";
+import {
+  resolveAzurePool,
+  vmSizeFaults,
+  vmSizeOf,
+} from "../../../../../components/platforms/azure/model/pools";
 import { findVmSize, sameFamily } from "../../../../../components/platforms/azure/model/vm-sizes";
 
 describe("a pool's VM size", () => {

@@ -1,7 +1,12 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { inotifyWarnings, machineFaults, workersOf } from "../../../../../components/platforms/kind/model/nodes";
-import { resolvePools, type PoolArgs } from "../../../../../components/pools/model/pools";
+import type { PoolArgs } from "../../../../../components/core/model/cluster-profile";
+import {
+  inotifyWarnings,
+  machineFaults,
+  workersOf,
+} from "../../../../../components/platforms/kind/model/nodes";
+import { resolvePools } from "../../../../../components/pools/model/pools";
 
 const laptop = { cpus: 4, memoryBytes: 2 * 2 ** 30 };
 const faultsOf = (pools: Record<string, PoolArgs>) => machineFaults(resolvePools(pools), laptop);

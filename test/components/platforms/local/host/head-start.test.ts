@@ -9,7 +9,10 @@ import {
   startControlPlane,
   type ControlPlaneSpec,
 } from "../../../../../components/platforms/local/host/control-plane";
-import { claimHeadStart, giveHeadStart } from "../../../../../components/platforms/local/host/head-start";
+import {
+  claimHeadStart,
+  giveHeadStart,
+} from "../../../../../components/platforms/local/host/head-start";
 import { identify } from "../../../../../lib/host/process-identity";
 import { readRecord } from "../../../../../lib/host/files";
 import { KubeClient } from "../../../../../lib/kube/client";

@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
-import { autoscalerWarnings, clusterAutoscaler } from "../../../../../components/platforms/openshift/model/autoscalers";
+import {
+  autoscalerWarnings,
+  clusterAutoscaler,
+} from "../../../../../components/platforms/openshift/model/autoscalers";
 import { resolvePools } from "../../../../../components/pools/model/pools";
 
 const pools = resolvePools({

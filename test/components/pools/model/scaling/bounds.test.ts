@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { resolvePools, type PoolArgs } from "../../../../../components/pools/model/pools";
+import type { PoolArgs } from "../../../../../components/core/model/cluster-profile";
+import { resolvePools } from "../../../../../components/pools/model/pools";
 import { planBounds } from "../../../../../components/pools/model/scaling/bounds";
 import { World } from "../../../../support/planner-world";
 import { podSpec } from "../../../../support/workloads";

@@ -1,7 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { HOSTNAME_LABEL } from "../../../../../lib/model/node";
 import { POOL_LABEL } from "../../../../../components/pools/model/pools";
-import { SCHEDULER_PATIENCE_MS, VERDICT_LIFE_MS } from "../../../../../components/pools/model/scaling/verdicts";
+import {
+  SCHEDULER_PATIENCE_MS,
+  VERDICT_LIFE_MS,
+} from "../../../../../components/pools/model/scaling/verdicts";
 import { SCALE_DOWN_AFTER_MS, World } from "../../../../support/planner-world";
 import { podSpec } from "../../../../support/workloads";
 

@@ -1,0 +1,3 @@
+// What other features may use of this folder.
+export { subscriptionRef } from "./olm";
+export { surveyOperator } from "./operator-survey";

@@ -1,0 +1,7 @@
+// What other features may use of this folder.
+export {
+  wholeOperator,
+  type OperatorPackage,
+  type OperatorPlan,
+  type OperatorRequest,
+} from "./operators";
