@@ -22,5 +22,6 @@ export {
   type WorkerArgs,
 } from "./kueue/multikueue";
 export { Tenant, type TenantArgs, type TenantPlan } from "./tenants";
+export type { ProcessArgs } from "./processes/model";
 export { guardTeardown } from "./core/teardown-guard";
 export { ScaledObject, type ScaledObjectArgs } from "./keda/scaled-object";

@@ -47,7 +47,7 @@ async function planAddons(
 ): Promise<AddonPlan[]> {
   const plans: AddonPlan[] = [];
   for (const addon of ADDONS) {
-    const plan = await addon.plan(spec, { ...context, earlier: provisionOf(plans) });
+    const plan = await addon.plan?.(spec, { ...context, earlier: provisionOf(plans) });
     if (plan) plans.push(plan);
   }
   return plans;

@@ -36,5 +36,7 @@ export function addonLenses(): Promise<Lens[]> {
 }
 
 export async function addonChecks(spec: StackBase, stack: LiveStack): Promise<Check[]> {
-  return (await Promise.all(ADDONS.map(async (addon) => addon.checks?.(spec, stack) ?? []))).flat();
+  return (
+    await Promise.all(ADDONS.map(async (addon) => addon.checks?.(spec, stack, platformOf) ?? []))
+  ).flat();
 }

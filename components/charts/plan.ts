@@ -2,6 +2,8 @@ import { InputError, refuseFaults } from "../../lib/model/errors";
 import type { ServedKind } from "../../lib/model/kinds";
 import type { ClusterProfile } from "../core/model/cluster-profile";
 import { currentOwner } from "../core/owner";
+import type { PlannedProcess, ProcessArgs } from "../processes/model";
+import { planProcesses } from "../processes/plan";
 import { planReleases } from "./host/plan";
 import type { ChartArgs, Releases } from "./model/args";
 import type { ChartsPlan } from "./model/plan";
@@ -15,6 +17,10 @@ export interface ChartsPlanArgs extends Releases {
   pr?: number;
   /** What `{namespace.KEY}` stands for in values. Default: none. Example: `{ main: "e2e-pr-7" }`. */
   namespaceKeys?: Record<string, string>;
+  /** Programs in place of the releases' pods, on `local`. Default: none. Example: `{ manager: { deployment: "app/manager", command: ["./bin/manager"] } }`. */
+  processes?: Record<string, ProcessArgs>;
+  /** `processes` hold a secret. Default: false. */
+  secretProcesses?: boolean;
 }
 
 export interface TenantChartsPlanArgs extends Pick<ChartsPlanArgs, "charts" | "kinds" | "pr"> {
@@ -26,6 +32,8 @@ export interface TenantChartsPlanArgs extends Pick<ChartsPlanArgs, "charts" | "k
   secret?: boolean;
   /** The unique names of the ClusterRoles that the tenant declares itself. Default: none. */
   declaredRoles?: readonly string[];
+  /** @internal */
+  processes?: readonly PlannedProcess[];
 }
 
 export async function planCharts(
@@ -40,6 +48,7 @@ export async function planCharts(
     pr: args.pr,
     namespaceKeys: args.namespaceKeys,
     namespaceOf: (release) => release.args.namespace ?? "default",
+    processes: await planProcesses(profile, args.processes, { secret: args.secretProcesses }),
   });
 }
 
@@ -73,9 +82,15 @@ export async function planTenantCharts(
       namespaceKeys: args.namespaceKeys,
       namespaceOf: (release) => namespaceOf(release.args),
       tenant: { pullRequest: args.pr !== undefined, declaredRoles },
+      processes: args.processes,
     },
   ).catch((error: unknown) => {
     if (!(error instanceof InputError)) throw error;
-    throw new InputError(error.faults.map((fault) => ({ ...fault, path: fault.path.slice(1) })));
+    throw new InputError(
+      error.faults.map((fault) => ({
+        ...fault,
+        path: fault.path.slice(fault.path[0] === "processes" ? 0 : 1),
+      })),
+    );
   });
 }

@@ -9,6 +9,8 @@ import { ObjectSet, type DeclaredObject } from "../core/object-set";
 import { checksPassed } from "../core/objects/inventory";
 import { currentInstance, currentOwner } from "../core/owner";
 import type { ReadinessSpec } from "../core/resources/readiness";
+import { HostProcesses } from "../processes";
+import { usersFolder } from "../processes/host";
 import { describeRelease } from "./model/args";
 import { isFromCrdFolder } from "./model/crd-folder";
 import { replaceGenerated } from "./model/generated";
@@ -86,6 +88,7 @@ export class ReleaseResources {
       const step = stage.isMain ? "" : `:step-${this.release.stages.indexOf(stage) + 1}`;
       if (stage.objects.length > 0)
         after = this.declareObjects(`${this.name}${step}:objects`, stage.objects, after).resources;
+      if (stage.isMain) after = this.declareProcesses(after);
       if (stage.hooks && this.revision)
         after = [this.declareHooks(stage.hooks, this.revision.result, after)];
     }
@@ -105,6 +108,19 @@ export class ReleaseResources {
     };
     const options = this.optionsAfter(after);
     return [new ManagedResource<ReadinessSpec>("readiness", this.name, spec, options)];
+  }
+
+  /** One resource for each, so that a rebuilt binary touches nothing else. */
+  private declareProcesses(after: After): After {
+    const { cluster, parent, dependsOn } = this.site;
+    const { processes = [] } = this.release;
+    const options = pulumi.mergeOptions({ parent, dependsOn }, { dependsOn: after });
+    const folder = usersFolder(currentOwner().stack);
+    const started = processes.map(({ secret, ...process }) => {
+      const args = { cluster, folder, processes: secret ? pulumi.secret([process]) : [process] };
+      return new HostProcesses(`process:${process.name}`, args, options);
+    });
+    return started.length > 0 ? started : after;
   }
 
   private optionsAfter(after: After): pulumi.CustomResourceOptions {

@@ -7,8 +7,8 @@ import { PREFIX, type StackBase } from "../core/model/stack";
 import { allTenantNamespaces, tenantNamespaceKeys } from "../core/model/tenant-namespaces";
 import { NamespaceDrain } from "../core/objects/namespace-drain";
 import { Charts } from ".";
-import type { Releases } from "./model/args";
 import { splitAround, usersObjectsOf, type ChartsPlan } from "./model/plan";
+import type { ChartsPlanArgs } from "./plan";
 
 function withSecret<Args>(
   section: Record<string, Args> = {},
@@ -53,16 +53,18 @@ function declare(plan: ChartsPlan, namespaces: string[], site: AddonSite): Decla
 
 /** Plans `scalebed:charts` and `scalebed:manifests`. */
 export async function planStackCharts(
-  spec: StackBase & Releases,
+  spec: StackBase & Pick<ChartsPlanArgs, "charts" | "manifests" | "processes">,
   { profile, secretSections, earlier }: PlanContext,
 ): Promise<AddonPlan> {
   // On a cluster that others share, these are the base stack's. A pull request gets only tenants.
-  const own: Releases = spec.pr !== undefined && isStanding(profile) ? {} : spec;
+  const own: Partial<typeof spec> = spec.pr !== undefined && isStanding(profile) ? {} : spec;
   const tenantNamespaces = allTenantNamespaces(spec);
   const plan = await Charts.plan(profile, {
     charts: withSecret(own.charts, secretSections.includes("charts")),
     manifests: withSecret(own.manifests, secretSections.includes("manifests")),
     providedNamespaces: [...earlier.homes, ...earlier.namespaces, ...tenantNamespaces],
+    processes: own.processes,
+    secretProcesses: secretSections.includes("processes"),
     kinds: earlier.kinds,
     pr: spec.pr,
     namespaceKeys: tenantNamespaceKeys(spec),

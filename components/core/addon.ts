@@ -133,11 +133,11 @@ export interface Addon<Spec extends StackBase = StackBase> {
   tools?(spec: Spec, platformOf: PlatformOf): ToolRequest[];
 
   /** Refuses what cannot work, and changes nothing. Undefined when the stack does without it. */
-  plan(spec: Spec, context: PlanContext): Promise<AddonPlan | undefined>;
+  plan?(spec: Spec, context: PlanContext): Promise<AddonPlan | undefined>;
   tenantGrant?: TenantGrant;
 
   installed?(outputs: StackOutputs): Installation | undefined;
-  checks?(spec: Spec, stack: LiveStack): Promise<Check[]>;
+  checks?(spec: Spec, stack: LiveStack, platformOf: PlatformOf): Promise<Check[]>;
   /** Puts it to real work for `nightly`, given what the checks found. It cleans up after itself. */
   exercise?(client: KubeClient, stack: Required<LiveStack>, found: Finding[]): Promise<Finding[]>;
   /** What the diagnosis reads of it, and what it makes of that. */

@@ -8,11 +8,11 @@ import { inside, type Cluster } from "../core/cluster";
 import { ManagedResource } from "../core/managed-resource";
 import type { ObjectSet } from "../core/object-set";
 import { currentOwner } from "../core/owner";
-import { HostAddon } from "../processes";
-import { serviceCallsOf } from "../processes/model";
+import { hostCertificate, HostProcesses, type HostCertificate } from "../processes";
+import { serviceCallsOf, withCaBundle } from "../processes/model";
 import type { KedaInstallation } from "./live/readiness";
-import { KEDA_PARTS, kedaProcesses } from "./model/host-processes";
-import { calledServices, certificateSecret } from "./model/manifests";
+import { kedaProcesses } from "./model/host-processes";
+import { calledServices, certificateSecret, serviceHosts } from "./model/manifests";
 import type { ManifestInstall } from "./plan-manifests";
 import type { KedaCertificatesSpec } from "./resources/keda-certificates";
 
@@ -82,28 +82,29 @@ export class KedaRelease {
     const main = stages.findIndex(({ isMain }) => isMain);
     const objects = stages[main]?.objects ?? [];
     const services = calledServices(objects);
-    const host = cluster.profile.capabilities.podsExecute
+    const certificate = cluster.profile.capabilities.podsExecute
       ? undefined
-      : new HostAddon(name, { cluster, ports: KEDA_PARTS, services }, parent);
-    const routed = host?.route(objects) ?? objects;
+      : hostCertificate(name, { cluster, hosts: serviceHosts(objects, namespace) }, parent);
     const runs = ({ kind }: Manifest): boolean => kind === "Deployment" || kind === "Service";
     const calls = (object: Manifest): boolean => serviceCallsOf(object).length > 0;
 
     const start = [...resources.start, ...foundation.resources, ...after];
     const base = resources.declareObjects(
       `${name}-base`,
-      routed.filter((object) => !runs(object) && !calls(object)),
+      objects.filter((object) => !runs(object) && !calls(object)),
       resources.declareStages(stages.slice(0, main), start),
     );
     const namespaces = foundation.resources.filter((r) => r.objectKind === "Namespace");
-    const workloads = resources.declareObjects(`${name}-workloads`, routed.filter(runs), [
+    const workloads = resources.declareObjects(`${name}-workloads`, objects.filter(runs), [
       ...base.resources,
-      ...(host ? [] : podPrerequisites(target, objects, [...namespaces, ...after])),
+      ...(certificate ? [] : podPrerequisites(target, objects, [...namespaces, ...after])),
     ]);
-    const processes = host?.start(base, (ends) =>
-      kedaProcesses(objects, namespace, ends, this.install.running),
-    );
-    const entries = resources.declareObjects(`${name}-entries`, routed.filter(calls), [
+    const processes =
+      certificate && this.declareProcesses(objects, certificate, workloads.resources);
+    const callers = objects
+      .filter(calls)
+      .map((object) => (certificate ? withCaBundle(object, certificate.caBundle) : object));
+    const entries = resources.declareObjects(`${name}-entries`, callers, [
       ...workloads.resources,
       ...(processes ? [processes] : []),
     ]);
@@ -114,5 +115,25 @@ export class KedaRelease {
       hasWebhook: services.webhooks !== undefined,
       revision: [resources.fingerprint, processes?.result],
     };
+  }
+
+  private declareProcesses(
+    objects: Manifest[],
+    certificate: pulumi.Output<HostCertificate>,
+    dependsOn: pulumi.Resource[],
+  ): HostProcesses {
+    const { name, cluster, namespace, parent } = this.target;
+    const processes = certificate.apply(({ certificateFolder }) =>
+      kedaProcesses(objects, {
+        namespace,
+        certificateFolder,
+        programOf: (part) => ({ tool: `keda-${part}`, version: this.install.running }),
+      }),
+    );
+    return new HostProcesses(
+      name,
+      { cluster, processes, restartOn: [certificate.caBundle] },
+      { parent, dependsOn },
+    );
   }
 }

@@ -9,7 +9,7 @@ import type { ClusterProfile } from "../core/model/cluster-profile";
 import { unawaited } from "../core/object-edits";
 import { ObjectSet, type DeclaredObject } from "../core/object-set";
 import { currentOwner } from "../core/owner";
-import { HostAddon } from "../processes";
+import { HostProcesses } from "../processes";
 import { hostOf } from "../processes/model";
 import { kueueProcess } from "./model/host-process";
 import { CERTIFICATE_SECRET, WEBHOOK_SERVICE, type KueueRelease } from "./model/manifests";
@@ -69,23 +69,10 @@ export class Kueue extends pulumi.ComponentResource {
     const { cluster, plan } = this.args;
     const { name } = this;
     const objects = [...own, ...plan.frameworkCrds];
-    const host = cluster.profile.capabilities.podsExecute
-      ? undefined
-      : new HostAddon(
-          name,
-          {
-            cluster,
-            ports: ["webhook"],
-            services: { webhook: WEBHOOK_SERVICE },
-            ownCertificate: true,
-          },
-          this,
-        );
-    const routed = host?.route(objects) ?? objects;
 
     const base = this.step(
       "base",
-      routed.filter((object) => !runs(object) && !callsIn(object)),
+      objects.filter((object) => !runs(object) && !callsIn(object)),
       after,
     );
     this.namespace.push(...base.resources.filter(({ objectKind }) => objectKind === "Namespace"));
@@ -93,17 +80,19 @@ export class Kueue extends pulumi.ComponentResource {
     const images = cluster.preloadImages?.(name, imagesOf(objects), this) ?? [];
     const workloads = this.step(
       "workloads",
-      routed.filter(runs),
+      objects.filter(runs),
       [base.resources, certificates, images].flat(),
     );
-    const process = host?.start(
-      base,
-      (endpoints) => this.hidden([kueueProcess(configuration, endpoints)]),
-      [certificates.result.uid],
-    );
+    const process =
+      plan.host &&
+      new HostProcesses(
+        name,
+        { cluster, processes: this.hidden([kueueProcess(configuration, plan.host)]) },
+        { parent: this, dependsOn: workloads.resources },
+      );
     const entries = this.step(
       "entries",
-      routed.filter(callsIn),
+      objects.filter(callsIn),
       [workloads.resources, process ?? []].flat(),
     );
 

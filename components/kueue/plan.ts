@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { moduleManifests } from "../../lib/host/module-manifests";
-import { ensureModuleFiles, ensurePrograms } from "../../lib/host/tools";
+import { ensureModuleFiles } from "../../lib/host/tools";
 import { KubeClient } from "../../lib/kube/client";
 import { refuseFaults } from "../../lib/model/errors";
+import { valueAt } from "../../lib/model/json";
 import { isNamespace } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
 import { withoutDescriptions, withoutPodSchemas } from "../../lib/model/manifest-edits";
@@ -11,8 +12,10 @@ import { refuseForeignObjects } from "../core/live/ownership";
 import type { ClusterProfile } from "../core/model/cluster-profile";
 import { fitRestrictedScc } from "../core/model/restricted-scc";
 import { currentOwner } from "../core/owner";
+import { kueueOnHost } from "./host/program";
 import { foreignKueue, notOthers } from "./live/survey";
 import { crdFilesOf, type Framework } from "./model/frameworks";
+import type { KueueOnHost } from "./model/host-process";
 import { kueueRelease, type KueueRelease, type Scope } from "./model/manifests";
 import { frameworksOf, kueueFaults, type KueueArgs } from "./model/settings";
 
@@ -43,13 +46,15 @@ export interface KueuePlan {
   release?: KueueRelease;
   /** The frameworks' CRDs that the cluster lacks. */
   frameworkCrds: Manifest[];
+  /** Set where pods execute nothing. */
+  host?: KueueOnHost;
   secretConfig: boolean;
   warnings: string[];
 }
 
 async function ontoStandingCluster(
   client: KubeClient,
-  plan: Required<KueuePlan>,
+  plan: KueuePlan & { release: KueueRelease },
   useExisting: boolean,
 ): Promise<KueuePlan> {
   const owner = currentOwner();
@@ -84,19 +89,20 @@ export async function planKueue(
   refuseFaults(kueueFaults(args));
   const { capabilities, openShift, standingKubeconfig } = profile;
   const upstream = await moduleManifests("kueue", "default");
-  const { objects, configuration } = kueueRelease(upstream, args, { profile, scope, origin });
+  const host = capabilities.podsExecute
+    ? undefined
+    : await kueueOnHost(valueAt(args.config, "featureGates", "VisibilityOnDemand"));
+  const { objects, configuration } = kueueRelease(upstream, args, { profile, scope, origin, host });
   const crds = await frameworkCrds(frameworksOf(args));
   const unusedImage = `Pods execute nothing on this cluster, so it runs Scalebed's build of Kueue, not ${args.image ?? ""}.`;
   const fresh = {
     release: { objects: openShift ? fitRestrictedScc(objects) : objects, configuration },
     frameworkCrds: capabilities.podsExecute ? crds : crds.map(withoutPodSchemas),
+    host,
     secretConfig,
     warnings: args.image !== undefined && !capabilities.podsExecute ? [unusedImage] : [],
   };
-  const plan =
-    standingKubeconfig === undefined
-      ? fresh
-      : await ontoStandingCluster(new KubeClient(standingKubeconfig), fresh, useExisting);
-  if (plan.release && !capabilities.podsExecute) await ensurePrograms(["kueue"]);
-  return plan;
+  return standingKubeconfig === undefined
+    ? fresh
+    : await ontoStandingCluster(new KubeClient(standingKubeconfig), fresh, useExisting);
 }

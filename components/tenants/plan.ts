@@ -1,5 +1,5 @@
 import { KubeClient } from "../../lib/kube/client";
-import { errorUnder, refuseFaults } from "../../lib/model/errors";
+import { errorUnder, InputError, refuseFaults } from "../../lib/model/errors";
 import { NAMESPACE, type ServedKind } from "../../lib/model/kinds";
 import { Charts, type ChartsPlan } from "../charts";
 import type { TenantGrant } from "../core/addon";
@@ -9,6 +9,7 @@ import { tenantNamespaces } from "../core/model/tenant-namespaces";
 import { currentInstance } from "../core/owner";
 import { keda } from "../keda/addon";
 import { queueRules } from "../kueue/live";
+import { planProcesses } from "../processes/plan";
 import type { TenantSpec } from "./model/args";
 import {
   clusterRoleNames,
@@ -43,20 +44,27 @@ export interface TenantPlan extends TenantLayout {
 async function planCharts(
   profile: ClusterProfile,
   layout: TenantLayout,
-  { charts = {}, pr, secretValues, kinds }: TenantArgs,
+  { name, charts = {}, processes: given, pr, secretValues, kinds }: TenantArgs,
 ): Promise<ChartsPlan | undefined> {
-  if (Object.keys(charts).length === 0) return undefined;
   const { byKey, home } = layout.namespaces;
+  const processes = await planProcesses(profile, given, {
+    tenant: name,
+    namespaceKeys: byKey,
+    secret: secretValues,
+  });
+  if (Object.keys(charts).length + processes.length === 0) return undefined;
   return Charts.planForTenant(profile, {
     charts,
     namespaces: [...new Set([home, ...Object.values(byKey)])],
     namespaceKeys: byKey,
     pr,
     kinds,
+    processes,
     secret: secretValues,
     declaredRoles: Object.values(clusterRoleNames(layout)),
   }).catch((error: unknown) => {
-    throw errorUnder(["charts"], error);
+    const isOfProcess = error instanceof InputError && error.faults[0]?.path[0] === "processes";
+    throw isOfProcess ? error : errorUnder(["charts"], error);
   });
 }
 

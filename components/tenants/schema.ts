@@ -16,6 +16,7 @@ import {
   wholeNumber,
 } from "../core/schema";
 import { scaledObjectsSection } from "../keda/schema";
+import { processesSection } from "../processes/schema";
 import { sharedNamespaceFaults, tenantFaults } from "./model/rules";
 
 const gpuCount = wholeNumber(0, 100_000);
@@ -108,6 +109,9 @@ const tenant = section({
   charts: chartsSection
     .optional()
     .describe("Helm charts, whose ClusterRoles are made unique to the tenant."),
+  processes: processesSection
+    .optional()
+    .describe("Programs on this machine in place of its charts' pods."),
   scaledObjects: scaledObjectsSection
     .optional()
     .describe("KEDA ScaledObjects, which may take over HPAs."),

@@ -5,7 +5,6 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode, ScalebedError } from "../model/errors";
 import { listIfPresent, makePrivateFolder, readIfPresent, readRecord, writeRecord } from "./files";
-import { isFree } from "./ports";
 import { identify, isAlive, type ProcessIdentity } from "./process-identity";
 
 /** A long-lived process, as plain data. */
@@ -16,11 +15,13 @@ export interface Daemon {
   args: string[];
   /** Its whole environment besides PATH, so that the user's credentials never reach it. */
   env?: Record<string, string>;
-  /** The loopback ports that it listens on. */
-  ports?: number[];
+  /** Where it runs. Default: the cluster's folder. */
+  cwd?: string;
+  /** Stands for what it reads only at its start. One that runs with another revision is outdated. */
+  revision?: string;
 }
 
-type DaemonRecord = ProcessIdentity & Pick<Daemon, "ports">;
+type DaemonRecord = ProcessIdentity & Pick<Daemon, "revision">;
 
 // The program starts only once its record is on disk. If we die first, the pipe closes and it never does.
 const GATE = 'read -r go && exec "$@" </dev/null';
@@ -40,14 +41,21 @@ export class Daemons {
   constructor(private readonly folder: string) {}
 
   /** Starts the daemon, in place of an earlier one of the same name. */
-  async start({ name, program, args, env, ports }: Daemon): Promise<void> {
+  async start({
+    name,
+    program,
+    args,
+    env,
+    cwd = this.folder,
+    revision,
+  }: Daemon): Promise<ProcessIdentity | undefined> {
     await this.stop(name);
     await makePrivateFolder(path.dirname(this.logFile(name)));
     const log = await open(this.logFile(name), "a", 0o600);
     try {
       // Detached, with no pipe of ours: Pulumi signals a plugin's group and waits on its pipes.
       const child = spawn("/bin/sh", ["-c", GATE, name, program, ...args], {
-        cwd: this.folder,
+        cwd,
         detached: true,
         stdio: ["pipe", log.fd, log.fd],
         env: { PATH: process.env.PATH, HOME: this.folder, ...env },
@@ -55,10 +63,10 @@ export class Daemons {
       await once(child, "spawn");
       child.unref();
       try {
-        await writeRecord(this.recordFile(name), { ...identify(child.pid ?? 0), ports });
-        // After the record, which is how the next run learns that the port must change.
-        await refuseTaken(name, ports);
+        const identity = identify(child.pid ?? 0);
+        await writeRecord(this.recordFile(name), { ...identity, revision });
         child.stdin?.write("go\n");
+        return identity;
       } finally {
         child.stdin?.end();
       }
@@ -78,11 +86,9 @@ export class Daemons {
     return names.filter((_, index) => !running[index]);
   }
 
-  /** The ports of dead daemons on which another program now listens. */
-  async takenPorts(): Promise<number[]> {
-    const files = (await this.names()).map((name) => this.recordFile(name));
-    const records = await Promise.all(files.map((file) => readRecord<DaemonRecord>(file)));
-    return inUse(records.flatMap((record) => (record && !isAlive(record) && record.ports) || []));
+  /** The revision with which the daemon was started. */
+  async revisionOf(name: string): Promise<string | undefined> {
+    return (await readRecord<DaemonRecord>(this.recordFile(name)))?.revision;
   }
 
   /** Fails with the end of its log when one of the daemons has exited. Call it while waiting on them. */
@@ -129,19 +135,6 @@ export class Daemons {
   recordFile(name: string): string {
     return path.join(this.folder, "processes", `${name}.json`);
   }
-}
-
-async function inUse(ports: readonly number[]): Promise<number[]> {
-  const free = await Promise.all(ports.map(isFree));
-  return ports.filter((_, index) => !free[index]);
-}
-
-async function refuseTaken(name: string, ports: readonly number[] = []): Promise<void> {
-  const [port] = await inUse(ports);
-  if (port === undefined) return;
-  throw new ScalebedError(
-    `${name} cannot start: another program listens on its port, ${port}. Run up again, which picks another.`,
-  );
 }
 
 function adviceFor(log: string): string {

@@ -4,7 +4,14 @@ import { rm } from "node:fs/promises";
 import net from "node:net";
 import path from "node:path";
 import { ScalebedError } from "../model/errors";
-import { listIfPresent, readIfPresent, writePrivateFile } from "./files";
+import {
+  listIfPresent,
+  makePrivateFolder,
+  readIfPresent,
+  readRecord,
+  writePrivateFile,
+  writeRecord,
+} from "./files";
 import { cacheFolder } from "./folders";
 import { withLock } from "./lock";
 
@@ -56,4 +63,33 @@ export async function releasePorts(holder: string): Promise<void> {
     if (folder === holder || folder?.startsWith(holder + path.sep))
       await rm(entry, { force: true });
   }
+}
+
+/** The folder that has reserved a port. */
+export function holderOfPort(port: number): Promise<string | undefined> {
+  return readIfPresent(path.join(ledger(), String(port)));
+}
+
+const savedFile = (holder: string): string => path.join(holder, "ports.json");
+
+/** The ports that `stablePorts` last gave to this folder. */
+export async function savedPorts(holder: string): Promise<Record<string, number>> {
+  return (await readRecord<Record<string, number>>(savedFile(holder))) ?? {};
+}
+
+/** Ports for a process that is about to start: those that it had before, unless they are taken. */
+export async function stablePorts<Name extends string>(
+  holder: string,
+  names: readonly Name[],
+): Promise<Record<Name, number>> {
+  const saved = await savedPorts(holder);
+  await makePrivateFolder(holder);
+  const ports: Record<string, number> = {};
+  for (const name of names) {
+    const earlier = saved[name];
+    const isKept = earlier !== undefined && (await isFree(earlier));
+    ports[name] = isKept ? earlier : await withLock(ledger(), () => reserveOne(holder));
+  }
+  await writeRecord(savedFile(holder), ports);
+  return ports;
 }

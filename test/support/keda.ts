@@ -1,29 +1,19 @@
 import { metricsObstacle } from "../../components/keda/live/probes";
-import { KEDA_PARTS, kedaProcesses } from "../../components/keda/model/host-processes";
-import {
-  calledServices,
-  moduleRelease,
-  type KedaPart,
-} from "../../components/keda/model/manifests";
-import { startAddonProcesses } from "../../components/processes/host/addon-processes";
-import type { HostEndpoints } from "../../components/processes/model/host-process";
-import {
-  hostOf,
-  routedToHost,
-  serviceCallsOf,
-} from "../../components/processes/model/service-routes";
+import { kedaProcesses } from "../../components/keda/model/host-processes";
+import { moduleRelease, serviceHosts, type KedaPart } from "../../components/keda/model/manifests";
+import { serviceCallsOf, withCaBundle } from "../../components/processes/model/services";
 import { lifecycle as hostEndpoints } from "../../components/processes/resources/host-endpoints";
-import { Daemons } from "../../lib/host/daemons";
+import { lifecycle as hostProcesses } from "../../components/processes/resources/host-processes";
 import { moduleManifests } from "../../lib/host/module-manifests";
 import { refOf } from "../../lib/kube/client";
 import { waitUntil } from "../../lib/kube/wait";
-import { KEDA_MODULE_VERSION, KEDA_PROGRAMS } from "../../lib/model/versions";
+import { KEDA_MODULE_VERSION } from "../../lib/model/versions";
 import type { TestCluster } from "./control-plane";
 import { profileWith } from "./mocks";
 
 /**
  * Installs the real KEDA as somebody else would: without Pulumi and without our marks. The namespace
- * must exist. Returns the function that uninstalls it.
+ * and a node must exist. Returns the function that uninstalls it.
  */
 export async function runKeda(
   { client, folder, kubeconfig }: Pick<TestCluster, "client" | "folder" | "kubeconfig">,
@@ -34,30 +24,22 @@ export async function runKeda(
     { version: KEDA_MODULE_VERSION, namespace },
     profileWith({ addonPlacement: { nodeSelector: {}, tolerations: [] } }),
   );
-  const { adapter, webhooks } = calledServices(objects);
-  const spec = {
-    folder,
-    addon: "keda",
-    ports: KEDA_PARTS,
-    hosts: [adapter, webhooks!].map(hostOf),
-  };
-  const endpoints = (await hostEndpoints.create(spec)) as HostEndpoints<KedaPart>;
-  const ports = {
-    [adapter.name]: endpoints.ports.adapter,
-    [webhooks!.name]: endpoints.ports.webhooks,
-  };
-  const routed = routedToHost(objects, ports, endpoints.caBundle);
-  const entries = routed.filter((object) => serviceCallsOf(object).length > 0);
-  const rest = routed.filter((object) => !entries.includes(object));
+  const certificate = { folder, addon: "keda", hosts: serviceHosts(objects, namespace) };
+  const made = await hostEndpoints.create(certificate);
+  const entries = objects.filter((object) => serviceCallsOf(object).length > 0);
+  const rest = objects.filter((object) => !entries.includes(object));
+  const programOf = (part: KedaPart) => ({ tool: `keda-${part}` as const });
+  const processes = kedaProcesses(objects, { namespace, ...made, programOf });
+  const spec = { folder, kubeconfig, processes, revision: [] };
 
   for (const object of rest) await client.apply(object);
-  await startAddonProcesses(folder, kubeconfig, kedaProcesses(objects, namespace, endpoints));
-  for (const object of entries) await client.apply(object);
+  const started = await hostProcesses.create(spec);
+  for (const object of entries) await client.apply(withCaBundle(object, made.caBundle));
   await waitUntil("KEDA", () => metricsObstacle(client, namespace), { timeoutMs: 180_000 });
 
   return async () => {
     for (const object of [...entries, ...rest]) await client.delete(refOf(object));
-    for (const program of KEDA_PROGRAMS) await new Daemons(folder).stop(program);
-    await hostEndpoints.delete!(spec, endpoints);
+    await hostProcesses.delete!(spec, started);
+    await hostEndpoints.delete!(certificate, made);
   };
 }

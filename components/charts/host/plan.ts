@@ -13,6 +13,8 @@ import { describeObject, type Manifest } from "../../../lib/model/kube-object";
 import { foreignObjects, refuseForeignObjects } from "../../core/live/ownership";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { claimantOf, type Owner } from "../../core/model/marks";
+import { findDeployment, type PlannedProcess } from "../../processes/model";
+import { processFaults } from "../../processes/plan";
 import { describeRelease, listReleases, type Release, type Releases } from "../model/args";
 import { arrange, prepare, type AddonOptions, type Prepared } from "../model/arrange";
 import {
@@ -41,6 +43,8 @@ export interface PlanContext extends Placeholders {
   /** Set for a tenant's charts, whose own namespaces are the provided ones. */
   tenant?: { pullRequest: boolean; declaredRoles: readonly string[] };
   addon?: AddonOptions;
+  /** Each runs in place of a Deployment of one of the releases. */
+  processes?: readonly PlannedProcess[];
 }
 
 const BUILT_IN_NAMESPACES = ["default", "kube-system", "kube-public", "kube-node-lease"];
@@ -155,7 +159,9 @@ async function refuseConflicts(
 export async function planReleases(releases: Releases, context: PlanContext): Promise<ChartsPlan> {
   refuseFaults(releaseFaults(releases));
   const all = listReleases(releases);
-  if (all.length === 0) return { releases: [], namespaces: [], kinds: [], warnings: [] };
+  const { processes = [] } = context;
+  if (all.length + processes.length === 0)
+    return { releases: [], namespaces: [], kinds: [], warnings: [] };
   const { profile, owner, tenant, addon } = context;
   const { kubernetesVersion, standingKubeconfig } = profile;
   const client = standingKubeconfig === undefined ? undefined : new KubeClient(standingKubeconfig);
@@ -167,9 +173,17 @@ export async function planReleases(releases: Releases, context: PlanContext): Pr
   const loaded = await loadReleases(all, { ...context, kubernetesVersion, kinds: served });
   const defined = kindsDefinedBy(loaded.flatMap(({ objects }) => objects));
   const kinds = [...served, ...defined];
-  const rendered = prepare(loaded, { profile, kinds, forTenant: tenant !== undefined, addon });
+  const rendered = prepare(loaded, {
+    profile,
+    kinds,
+    forTenant: tenant !== undefined,
+    addon,
+    processes,
+  });
   const prepared = withoutProvidedCrds(rendered, await foreignCrds(client, rendered, owner));
   const claims = prepared.map(claimOf);
+  const declared = prepared.flatMap(({ objects }) => objects);
+  refuseFaults(processes.flatMap((process) => processFaults(process, declared, processes)));
   await refuseConflicts(claims, context, client, served);
 
   const { namespaces, warnings } = await planNamespaces(
@@ -178,7 +192,10 @@ export async function planReleases(releases: Releases, context: PlanContext): Pr
     client,
   );
   return {
-    releases: prepared.map((one) => arrange(one, kinds)),
+    releases: prepared.map((one) => ({
+      ...arrange(one, kinds),
+      processes: processes.filter(({ deployment }) => findDeployment(one.objects, deployment)),
+    })),
     namespaces,
     kinds: defined,
     warnings: [

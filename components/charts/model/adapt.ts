@@ -4,7 +4,7 @@ import { groupKind, identityOf, isCrd } from "../../../lib/model/kinds";
 import { describeObject, type Manifest } from "../../../lib/model/kube-object";
 import { annotated } from "../../../lib/model/manifest-edits";
 import { someOf } from "../../../lib/model/text";
-import { serviceCallsOf } from "../../processes/model";
+import { hostOf, serviceCallsOf } from "../../processes/model";
 import { isDeclared, isHook, isHookFor, phaseOf, runsAt } from "./hooks";
 import { withoutRepeatedEntries } from "./list-entries";
 
@@ -55,15 +55,15 @@ export interface Adapted {
 }
 
 export interface AdaptOptions {
-  /** Whether anything would answer a webhook or an APIService. */
-  servicesAnswer: boolean;
+  /** The Services behind which something would answer the API server. Default: all. */
+  answeringHosts?: readonly string[];
   skipCrds?: boolean;
 }
 
 /** The objects of a release that are to be applied, in a form that stays as applied. */
 export function adaptObjects(
   rendered: readonly Manifest[],
-  { servicesAnswer, skipCrds = false }: AdaptOptions,
+  { answeringHosts, skipCrds = false }: AdaptOptions,
 ): Adapted {
   const warnings: string[] = [];
   const warn = (some: readonly Manifest[], sentence: (names: string) => string): void => {
@@ -71,8 +71,11 @@ export function adaptObjects(
   };
   const isRun = (object: Manifest): boolean =>
     runsAt(object, "install") || runsAt(object, "upgrade");
-  const isUnanswered = (object: Manifest): boolean =>
-    !servicesAnswer && !isCrd(object) && serviceCallsOf(object).length > 0;
+  const callsNobody = (object: Manifest): boolean =>
+    serviceCallsOf(object).some(
+      ({ service }) => answeringHosts?.includes(hostOf(service)) === false,
+    );
+  const isUnanswered = (object: Manifest): boolean => !isCrd(object) && callsNobody(object);
 
   warn(
     rendered.filter((object) => isHookFor(object, "delete")),
@@ -84,7 +87,12 @@ export function adaptObjects(
   warn(
     wanted.filter(isUnanswered),
     (names) =>
-      `Left out ${names}: pods execute nothing on this cluster, so none would answer the API server.`,
+      `Left out ${names}: pods execute nothing on this cluster, so none would answer the API server. To run the program, add it to processes.`,
+  );
+  warn(
+    wanted.filter((object) => isCrd(object) && callsNobody(object)),
+    (names) =>
+      `Only the stored version of ${names} will work: no pod executes its conversion webhook. To run the program, add it to processes.`,
   );
   const answered = wanted.filter((object) => !isUnanswered(object));
   const copiesOf = Map.groupBy(answered, identityOf);

@@ -9,6 +9,7 @@ import { rbacRewriter } from "../../../lib/model/rbac/unique";
 import { someOf } from "../../../lib/model/text";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { fitRestrictedScc } from "../../core/model/restricted-scc";
+import { servedHosts, type HostProcess } from "../../processes/model";
 import { adaptObjects, type Adapted } from "./adapt";
 import { DEFAULT_TIMEOUT, type Release } from "./args";
 import { isFromCrdFolder } from "./crd-folder";
@@ -66,6 +67,7 @@ export interface AddonOptions {
 }
 
 export interface Destination {
+  processes: readonly HostProcess[];
   profile: ClusterProfile;
   kinds: readonly ServedKind[];
   forTenant: boolean;
@@ -146,10 +148,13 @@ function prepareOne(loaded: LoadedRelease, adapt: (objects: Manifest[]) => Adapt
 /** Each release as it will be applied. A tenant's charts in one namespace share roles. */
 export function prepare(
   loaded: readonly LoadedRelease[],
-  { profile, kinds, forTenant, addon }: Destination,
+  { profile, kinds, forTenant, addon, processes }: Destination,
 ): Prepared[] {
   // Where pods execute nothing, an add-on runs as processes.
-  const servicesAnswer = profile.capabilities.podsExecute || addon !== undefined;
+  const everything = (): Manifest[] =>
+    loaded.flatMap((one) => inNamespace(one.objects, one.namespace, kinds));
+  const answeringHosts =
+    profile.capabilities.podsExecute || addon ? undefined : servedHosts(everything(), processes);
   return loaded.map((one) => {
     const { release, namespace } = one;
     const { omit = [], skipCrds } = release.args;
@@ -162,7 +167,7 @@ export function prepare(
       const wanted = withoutOmitted(addon?.edit(rendered) ?? rendered, omit);
       const unique = forTenant ? wanted.map(rbacRewriter(neighbours, namespace)) : wanted;
       const placed = withWebhookAnnotations(inNamespace(unique, namespace, kinds), profile);
-      const adapted = adaptObjects(placed, { servicesAnswer, skipCrds });
+      const adapted = adaptObjects(placed, { answeringHosts, skipCrds });
       if (!forTenant || !profile.openShift) return adapted;
       const fitted = fitOpenShift([...adapted.objects, ...adapted.hooks]);
       return { ...adapted, hooks: fitted.splice(adapted.objects.length), objects: fitted };

@@ -1,6 +1,7 @@
 import { identityOf, type ServedKind } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
 import type { UsersObjects } from "../../core/model/stack";
+import type { PlannedProcess } from "../../processes/model";
 import type { Release } from "./args";
 import type { Generated } from "./generated";
 import type { Stage } from "./hooks";
@@ -34,6 +35,8 @@ export interface PlannedRelease extends Pick<Release, "section" | "name"> {
   /** What must be ready before the release's dependents may start. */
   waits: Wait[];
   history: ReleaseHistory;
+  /** What runs on this machine in place of its Deployments. */
+  processes?: PlannedProcess[];
 }
 
 /** Charts and manifests as plain objects, checked and ready to be declared. */

@@ -11,10 +11,10 @@ import {
 } from "../../../lib/model/workloads";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import {
-  hostOf,
+  hostsOf,
   serviceCallsOf,
   type CertificateSecret,
-  type ServiceRef,
+  type ObjectName,
 } from "../../processes/model";
 
 /** The command of each of KEDA's programs in its image. Object names vary with the source and values. */
@@ -37,10 +37,10 @@ export function deploymentOf(
 
 /** The Services that the API server calls. There is no webhook when values turn it off. */
 export function calledServices(objects: readonly Manifest[]): {
-  adapter: ServiceRef;
-  webhooks?: ServiceRef;
+  adapter: ObjectName;
+  webhooks?: ObjectName;
 } {
-  const serviceOf = (kind: string): ServiceRef | undefined =>
+  const serviceOf = (kind: string): ObjectName | undefined =>
     objects.filter((object) => object.kind === kind).flatMap(serviceCallsOf)[0]?.service;
   const adapter = serviceOf("APIService");
   if (adapter) return { adapter, webhooks: serviceOf("ValidatingWebhookConfiguration") };
@@ -84,6 +84,17 @@ export function chartValues({ addonPlacement }: ClusterProfile): Record<string, 
   };
 }
 
+/** Every name by which one of KEDA's Services may be called. */
+export function serviceHosts(
+  objects: readonly Manifest[],
+  namespace: string,
+  domain?: string,
+): string[] {
+  return objects
+    .filter(({ kind }) => kind === "Service")
+    .flatMap(({ metadata: { name } }) => hostsOf({ name, namespace }, domain));
+}
+
 /** The Secret that the operator would fill with its certificates, unless something else supplies them. */
 export function certificateSecret(
   objects: readonly Manifest[],
@@ -92,11 +103,6 @@ export function certificateSecret(
   const args = deploymentOf(objects, "operator")?.spec.template.spec.containers[0]?.args ?? [];
   if (flagValue(args, "enable-cert-rotation") !== "true") return undefined;
   const domain = flagValue(args, "k8s-cluster-domain") ?? "cluster.local";
-  const hosts = objects
-    .filter(({ kind }) => kind === "Service")
-    .flatMap(({ metadata: { name } }) => {
-      const host = hostOf({ name, namespace });
-      return [name, `${name}.${namespace}`, host, `${host}.${domain}`];
-    });
+  const hosts = serviceHosts(objects, namespace, domain);
   return { name: flagValue(args, "cert-secret-name") ?? "kedaorg-certs", namespace, hosts };
 }

@@ -1,33 +1,50 @@
 import { mergeValues } from "../../../lib/model/json";
-import type { HostEndpoints, HostProcess } from "../../processes/model";
-import { CERTIFICATE_SECRET } from "./manifests";
+import type { HostProcess } from "../../processes/model";
 import { KUEUE_DEPLOYMENT, KUEUE_NAMESPACE } from "./settings";
 
-const CONFIG_FILE = "kueue/config.json";
-const CERTIFICATES = "kueue/certificates";
+const LEASE = "c1f6bfd2.kueue.x-k8s.io";
 
-/** Kueue's controller as a process on this machine, with one port open, on loopback. */
+/** The binary that runs where pods execute nothing. */
+export interface KueueOnHost {
+  program: HostProcess<"kueue">["program"];
+  /** Whether it can serve the visibility API here. */
+  visibility: boolean;
+}
+
+/** Kueue's controller as a process on this machine, with its ports on loopback. */
 export function kueueProcess(
   configuration: Record<string, unknown>,
-  { ports }: HostEndpoints<"webhook">,
+  { program, visibility }: KueueOnHost,
 ): HostProcess<"kueue"> {
   const onHost = {
     // Left out, it would be the namespace of whatever pod this machine may be.
     namespace: KUEUE_NAMESPACE,
-    webhook: { host: "127.0.0.1", port: ports.webhook, certDir: CERTIFICATES },
+    webhook: {
+      host: "127.0.0.1",
+      port: "{port.9443}",
+      certDir: "/tmp/k8s-webhook-server/serving-certs",
+    },
     health: { healthProbeBindAddress: "0" },
     metrics: { bindAddress: "0" },
-    leaderElection: { leaderElect: false },
-    // The visibility server writes to /visibility, and no setting moves that.
-    featureGates: { VisibilityOnDemand: false },
+    // Suites wait for the Lease. No kubelet would restart a Kueue that lost it while a laptop slept.
+    leaderElection: {
+      leaderElect: true,
+      resourceNamespace: KUEUE_NAMESPACE,
+      resourceName: LEASE,
+      leaseDuration: "240h",
+      renewDeadline: "120h",
+    },
+    featureGates: { VisibilityOnDemand: visibility },
+    ...(visibility && { visibilityServer: { bindAddress: "127.0.0.1", bindPort: "{port.8082}" } }),
   };
+  const json = JSON.stringify(mergeValues(configuration, onHost), undefined, 2);
   return {
-    program: "kueue",
-    args: [`--config=${CONFIG_FILE}`, "--zap-log-level=2"],
-    env: {},
-    account: { name: KUEUE_DEPLOYMENT, namespace: KUEUE_NAMESPACE },
-    ports: [ports.webhook],
-    files: { [CONFIG_FILE]: JSON.stringify(mergeValues(configuration, onHost), undefined, 2) },
-    mounts: { [CERTIFICATES]: CERTIFICATE_SECRET },
+    name: "kueue",
+    deployment: { namespace: KUEUE_NAMESPACE, name: KUEUE_DEPLOYMENT },
+    program,
+    args: ["--config=config.json", "--kubeconfig=$(KUBECONFIG)"],
+    // Ports are numbers there.
+    files: { "config.json": json.replace(/"(\{port\.\d+\})"/g, "$1") },
+    lease: LEASE,
   };
 }

@@ -10,6 +10,7 @@ import { KUEUE_VERSION } from "../../../lib/model/versions";
 import { editDeployments, placedOn, PROMPT_READINESS } from "../../../lib/model/workloads";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { coversResource, type Framework } from "./frameworks";
+import type { KueueOnHost } from "./host-process";
 import { frameworksOf, imageOf, KUEUE_GROUP, KUEUE_NAMESPACE, type KueueArgs } from "./settings";
 
 const CONFIG_MAP = "kueue-manager-config";
@@ -25,6 +26,8 @@ export interface Surroundings {
   scope: Scope;
   /** Marks what a manager sends to its workers. Default: Kueue's own. */
   origin?: string;
+  /** Set where pods execute nothing. */
+  host?: KueueOnHost;
 }
 
 export interface KueueRelease {
@@ -33,8 +36,8 @@ export interface KueueRelease {
   configuration: Record<string, unknown>;
 }
 
-/** What a process on this machine has no use for: it is alone, and serves only its webhooks. */
-const FOR_PODS_ONLY = /visibility|metrics|leader-election|clusterprofiles/;
+/** What a process on this machine has no use for. */
+const FOR_PODS_ONLY = /metrics|clusterprofiles/;
 
 const USER_ROLES = ["batch-admin", "batch-user"];
 
@@ -58,9 +61,12 @@ function withFlatRoles(objects: readonly Manifest[]): Manifest[] {
     });
 }
 
-function forHost(objects: readonly Manifest[]): Manifest[] {
+function forHost(objects: readonly Manifest[], { visibility }: KueueOnHost): Manifest[] {
   return objects
-    .filter(({ metadata }) => !FOR_PODS_ONLY.test(metadata.name))
+    .filter(
+      ({ metadata: { name } }) =>
+        !FOR_PODS_ONLY.test(name) && (visibility || !name.includes("visibility")),
+    )
     .map((object) => (isCrd(object) ? withoutPodSchemas(object) : object));
 }
 
@@ -111,10 +117,10 @@ export function kueueRelease(
   args: KueueArgs,
   surroundings: Surroundings,
 ): KueueRelease {
-  const { profile, scope } = surroundings;
+  const { profile, scope, host } = surroundings;
   const configuration = configurationOf(upstream, args, surroundings);
   const text = YAML.stringify(configuration, { version: "1.1" });
-  const adapted = withFlatRoles(profile.capabilities.podsExecute ? upstream : forHost(upstream))
+  const adapted = withFlatRoles(host ? forHost(upstream, host) : upstream)
     // The one Secret is the certificate's, which Kueue rewrites.
     .filter(({ kind }) => kind !== "Secret")
     .map((object) => {

@@ -5,7 +5,7 @@ import { SECRET } from "../../../lib/model/kinds";
 import type { KubeObject } from "../../../lib/model/kube-object";
 import { withOrigin } from "../../core/host/origin";
 import { belongsTo, isOwnedBy, Mark, withMarks, type Owner } from "../../core/model/marks";
-import type { CertificateSecret } from "../model/service-routes";
+import type { CertificateSecret } from "../model/services";
 
 export function refOfSecret({ name, namespace }: CertificateSecret): ObjectRef {
   return { ...SECRET, name, namespace };

@@ -1,3 +1,12 @@
 // What other features may use of this folder.
-export { kubeconfigFileOf, type HostEndpoints, type HostProcess } from "./host-process";
-export { hostOf, serviceCallsOf, type CertificateSecret, type ServiceRef } from "./service-routes";
+export type { HostProcess, ObjectName, PlannedProcess, ProcessArgs } from "./host-process";
+export {
+  findDeployment,
+  hostOf,
+  hostsOf,
+  servedHosts,
+  serviceCallsOf,
+  withCaBundle,
+  type CertificateSecret,
+  type Service,
+} from "./services";

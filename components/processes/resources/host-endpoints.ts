@@ -1,29 +1,35 @@
 import { existsSync } from "node:fs";
 import path from "node:path";
-import { Daemons } from "../../../lib/host/daemons";
 import { removeTree, writePrivateFile } from "../../../lib/host/files";
-import { releasePorts, reservePorts } from "../../../lib/host/ports";
+import { releasePorts } from "../../../lib/host/ports";
 import type { Lifecycle } from "../../core/resources/lifecycle";
-import type { HostEndpoints } from "../model/host-process";
 
 export interface HostEndpointsSpec {
   /** The cluster's folder. */
   folder: string;
   addon: string;
-  ports: readonly string[];
-  /** The names by which the API server calls the add-on. */
+  /** The names by which the add-on is called. */
   hosts: string[];
+}
+
+/** A serving certificate for an add-on's processes. */
+export interface HostCertificate {
+  /** Holds `ca.crt`, `tls.crt` and `tls.key`. */
+  certificateFolder: string;
+  /** The authority in base64, as webhooks and APIServices take it. */
+  caBundle: string;
 }
 
 const ownFolder = ({ folder, addon }: HostEndpointsSpec): string =>
   path.join(folder, "addons", addon);
 
 async function remove(spec: HostEndpointsSpec): Promise<void> {
+  // In format 1, this folder held the add-on's ports.
   await releasePorts(ownFolder(spec));
   await removeTree(ownFolder(spec));
 }
 
-export const lifecycle: Lifecycle<HostEndpointsSpec, HostEndpoints> = {
+export const lifecycle: Lifecycle<HostEndpointsSpec, HostCertificate> = {
   async create(spec) {
     await remove(spec);
     const folder = ownFolder(spec);
@@ -37,18 +43,14 @@ export const lifecycle: Lifecycle<HostEndpointsSpec, HostEndpoints> = {
     await writePrivateFile(path.join(folder, "tls.crt"), certificate);
     await writePrivateFile(path.join(folder, "tls.key"), key);
     return {
-      ports: await reservePorts(folder, spec.ports),
       certificateFolder: folder,
       caBundle: Buffer.from(authority.certificate).toString("base64"),
     };
   },
 
-  async inspect(spec, { ports }) {
+  inspect(spec) {
     const intact = existsSync(path.join(ownFolder(spec), "tls.key"));
-    if (!intact) return { description: "its certificate is gone" };
-    const taken = await new Daemons(spec.folder).takenPorts();
-    const lost = Object.values(ports).find((port) => taken.includes(port));
-    return lost === undefined ? undefined : { description: `another program has its port ${lost}` };
+    return Promise.resolve(intact ? undefined : { description: "its certificate is gone" });
   },
 
   delete: remove,

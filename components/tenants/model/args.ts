@@ -1,6 +1,7 @@
 import type { PolicyRule } from "../../../lib/model/rbac/api";
 import type { ChartArgs } from "../../charts/model";
 import type { GpuNeeds } from "../../pools/model";
+import type { ProcessArgs } from "../../processes/model";
 
 /** Give one of the two. */
 export interface SecretSource {
@@ -46,4 +47,6 @@ export interface TenantSpec {
   clusterRoles?: Record<string, DeclaredRole>;
   /** Helm charts, whose ClusterRoles are made unique to the tenant. Default: none. */
   charts?: Record<string, ChartArgs>;
+  /** Programs on this machine in place of those charts' pods, on `local`. Default: none. */
+  processes?: Record<string, ProcessArgs>;
 }

@@ -7,6 +7,12 @@ export const BUILT_PROVIDER_VERSION = "4.24.1";
 
 export const KEDA_MODULE = "github.com/kedacore/keda/v2";
 
+/** Moves the folder of Kueue's visibility server out of the root, where only a container may write. */
+export const VISIBILITY_STAMP = {
+  variable: "sigs.k8s.io/kueue/pkg/visibility.certDir",
+  folder: "scalebed-visibility",
+};
+
 function built(
   name: string,
   version: string,
@@ -73,7 +79,10 @@ export const BUILDS = {
   kueue: built("kueue", VERSIONS.kueue, 200, {
     module: "kueue",
     programs: { kueue: "sigs.k8s.io/kueue/cmd/kueue" },
-    stamps: { "sigs.k8s.io/kueue/pkg/version.GitVersion": `v${VERSIONS.kueue}` },
+    stamps: {
+      "sigs.k8s.io/kueue/pkg/version.GitVersion": `v${VERSIONS.kueue}`,
+      [VISIBILITY_STAMP.variable]: VISIBILITY_STAMP.folder,
+    },
   }),
 
   flagger: built("flagger", VERSIONS.flagger, 140, {

@@ -12,7 +12,7 @@ import { manifestSources, type ManifestSet } from "./manifests";
 import { CONDA_PINS } from "./pins";
 import { hostPlatform, type ToolPlatform } from "./platform";
 import * as releases from "./releases";
-import type { CondaPackage, Source } from "./sources";
+import { isDownload, type CondaPackage, type Source } from "./sources";
 
 /** How to tell whether a copy on PATH will do. */
 export interface VersionCheck {
@@ -151,7 +151,13 @@ export const PROGRAMS = Object.keys(CATALOGUE) as Program[];
 /** Something that a stack needs. Kubernetes' binaries may name their minor, and KEDA's their version. */
 export type ToolRequest =
   | Program
-  | { program: Program; kubernetesVersion?: string; version?: string; recent?: boolean }
+  | {
+      program: Program;
+      kubernetesVersion?: string;
+      version?: string;
+      recent?: boolean;
+      built?: boolean;
+    }
   | { manifests: ManifestSet };
 
 export function toolFor(request: ToolRequest, platform = hostPlatform()): Tool {
@@ -166,5 +172,8 @@ export function toolFor(request: ToolRequest, platform = hostPlatform()): Tool {
     return { name: program, sources, onPath: accept("~3.4.31 || ^3.5.13", "--version") };
   }
   const version = request.version ?? KEDA_MODULE_VERSION;
-  return { name: program, ...CATALOGUE[program]({ platform, minor, version }) };
+  const tool = { name: program, ...CATALOGUE[program]({ platform, minor, version }) };
+  return request.built
+    ? { ...tool, sources: tool.sources.filter((each) => !isDownload(each)) }
+    : tool;
 }

@@ -1,5 +1,6 @@
 // Every file in stacks/ is checked, previewed by the real engine, and held to its list in urns/.
 // Pulumi deletes a resource whose URN changes, so a rename needs an alias.
+import { kwokNode } from "../../support/workloads";
 import { readFile, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, describe, expect, test, vi, type TestContext } from "vitest";
@@ -149,6 +150,7 @@ describe("with somebody else's KEDA there", () => {
   beforeAll(async () => {
     await standingCluster();
     await plane.client.create(namespace("keda"));
+    await plane.client.create(kwokNode("for-keda"));
     await runKeda(plane, "keda");
   });
 

@@ -1,3 +1,4 @@
+import { stablePorts } from "../../../lib/host/ports";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import os from "node:os";
@@ -70,22 +71,20 @@ describe("daemons", () => {
     await exited("etcd");
     await expect(daemons.assertRunning(["etcd"])).rejects.toThrow("Set SCALEBED_HOME");
   });
-
-  it("do not start on a port that another program has, and say which it is", async () => {
-    const taken = net.createServer();
-    await new Promise<void>((resolve) => taken.listen(0, "127.0.0.1", resolve));
-    const { port } = taken.address() as net.AddressInfo;
-    await expect(daemons.start({ ...sleeper, ports: [port] })).rejects.toThrow(
-      `sleeper cannot start: another program listens on its port, ${port}. Run up again`,
-    );
-    await exited("sleeper");
-    expect(await daemons.takenPorts()).toEqual([port]);
-    await new Promise((resolve) => taken.close(resolve));
-    expect(await daemons.takenPorts()).toEqual([]);
-  });
 });
 
 describe("ports", () => {
+  it("stay the same from start to start, unless another program has taken one", async () => {
+    const holder = path.join(folder, "process");
+    const first = await stablePorts(holder, ["a", "b"]);
+    const taken = net.createServer();
+    await new Promise<void>((resolve) => taken.listen(first.a, "127.0.0.1", resolve));
+    const second = await stablePorts(holder, ["a", "b"]);
+    await new Promise((resolve) => taken.close(resolve));
+    await releasePorts(holder);
+    expect([second.a === first.a, second.b === first.b]).toEqual([false, true]);
+  });
+
   it("are distinct when reserved at once, and all given back", async () => {
     const holders = ["a", "b", "c"].map((name) => path.join(folder, "cluster", name));
     for (const holder of holders) await writePrivateFile(path.join(holder, "file"), "");

@@ -1,15 +1,17 @@
+import path from "node:path";
 import { Daemons } from "../../../../lib/host/daemons";
-import { makePrivateFolder, removeTree } from "../../../../lib/host/files";
+import { makePrivateFolder, removeTree, writePrivateFile } from "../../../../lib/host/files";
 import { clusterFolder } from "../../../../lib/host/folders";
 import { releasePorts, reservePorts } from "../../../../lib/host/ports";
+import { shortHash } from "../../../../lib/model/names";
 import { DEFAULT_KUBERNETES_VERSION } from "../../../../lib/model/versions";
 import { STORE } from "../../../core/host/dead-cluster";
 import type { Owner } from "../../../core/model/marks";
 import { defaultClusterName, featureGatesOf, type EmulatedClusterArgs } from "../../../pools/model";
-import { daemonFor, type LocalProcess, type ProcessSettings } from "./processes";
+import { SERVICE_PROXY } from "../../../processes/host";
+import { daemonFor, filesFor, type LocalProcess, type ProcessSettings } from "./processes";
 
 export interface ControlPlaneSpec extends Omit<ProcessSettings, "port"> {
-  folder: string;
   /** The name of the kubeconfig's context. */
   name: string;
 }
@@ -21,7 +23,16 @@ export interface ControlPlane {
 
 /** These keep no state, so they can be started again at any time. */
 function controllersOf({ kwok = true }: ControlPlaneSpec): LocalProcess[] {
-  return ["kube-controller-manager", "kube-scheduler", ...(kwok ? (["kwok"] as const) : [])];
+  return [
+    "kube-controller-manager",
+    "kube-scheduler",
+    ...(kwok ? (["kwok", SERVICE_PROXY] as const) : []),
+  ];
+}
+
+function revisionOf(name: LocalProcess, spec: ControlPlaneSpec): string | undefined {
+  const files = filesFor(name, spec);
+  return files && shortHash([JSON.stringify(files)]);
 }
 
 async function startAll(
@@ -30,7 +41,13 @@ async function startAll(
   port: number,
 ): Promise<void> {
   const daemons = new Daemons(spec.folder);
-  for (const name of names) await daemons.start(await daemonFor(name, { ...spec, port }));
+  for (const name of names) {
+    await daemons.stop(name);
+    for (const [file, text] of Object.entries(filesFor(name, spec) ?? {}))
+      await writePrivateFile(path.join(spec.folder, file), text);
+    const daemon = await daemonFor(name, { ...spec, port });
+    await daemons.start({ ...daemon, revision: revisionOf(name, spec) });
+  }
 }
 
 async function waitForApi(folder: string, kubeconfig: string): Promise<void> {
@@ -86,8 +103,24 @@ export async function deadProcesses(
   return { store: await daemons.dead(STORE), controllers: await daemons.dead(controllersOf(spec)) };
 }
 
-export async function restartControllers(spec: ControlPlaneSpec, port: number): Promise<void> {
-  await startAll((await deadProcesses(spec)).controllers, spec, port);
+/** The processes that run with other settings than the spec asks for. etcd has none that can change. */
+export async function outdatedProcesses(spec: ControlPlaneSpec): Promise<LocalProcess[]> {
+  const names = ["kube-apiserver" as const, ...controllersOf(spec)];
+  const running = await Promise.all(names.map((name) => new Daemons(spec.folder).revisionOf(name)));
+  return names.filter((name, index) => running[index] !== revisionOf(name, spec));
+}
+
+/** Restarts the controllers that have died, and whatever is outdated. The cluster's objects stay. */
+export async function restartProcesses(
+  spec: ControlPlaneSpec,
+  { kubeconfig, port }: ControlPlane,
+): Promise<void> {
+  const [{ controllers }, outdated] = await Promise.all([
+    deadProcesses(spec),
+    outdatedProcesses(spec),
+  ]);
+  await startAll([...new Set([...outdated, ...controllers])], spec, port);
+  await waitForApi(spec.folder, kubeconfig);
 }
 
 /** Ends every process that was started for the cluster, add-ons too, and removes its files. */

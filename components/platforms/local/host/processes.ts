@@ -6,8 +6,10 @@ import { ensureModuleFiles, ensureProgram, type Program } from "../../../../lib/
 import { flags } from "../../../../lib/model/flags";
 import { RECENT_ETCD } from "../../../../lib/model/versions";
 import { ADMIN_KUBECONFIG } from "../../../core/host/dead-cluster";
+import { PROXY_SOCKET, SERVICE_PROXY, serviceProxy } from "../../../processes/host";
 
 export interface ProcessSettings {
+  folder: string;
   kubernetesVersion: string;
   featureGates: Record<string, boolean>;
   port: number;
@@ -18,6 +20,18 @@ export interface ProcessSettings {
 // Sockets in the cluster's private folder, which no other user can enter. etcd wants a "port" in the name.
 const ETCD_CLIENTS = "unix://etcd-clients:0";
 const ETCD_PEERS = "unix://etcd-peers:0";
+
+/** The API server reaches Services through the Service proxy, which knows the processes behind them. */
+const EGRESS = {
+  apiVersion: "apiserver.k8s.io/v1beta1",
+  kind: "EgressSelectorConfiguration",
+  egressSelections: [
+    {
+      name: "cluster",
+      connection: { proxyProtocol: "HTTPConnect", transport: { uds: { udsName: PROXY_SOCKET } } },
+    },
+  ],
+};
 
 const CLIENT_RATE = { "kube-api-qps": 1000, "kube-api-burst": 2000 };
 
@@ -77,6 +91,7 @@ const ARGUMENTS = {
       "requestheader-extra-headers-prefix": "X-Remote-Extra-",
       "proxy-client-cert-file": "pki/front-proxy.crt",
       "proxy-client-key-file": "pki/front-proxy.key",
+      ...(kwok && { "egress-selector-config-file": "egress.json" }),
       // The older etcd cannot serve streamed lists: clients that ask for one would get no events.
       ...gates({ ...(!kwok && { WatchList: false }), ...featureGates }),
     }),
@@ -119,9 +134,18 @@ const ARGUMENTS = {
   },
 } satisfies Partial<Record<Program, (settings: ProcessSettings) => string[] | Promise<string[]>>>;
 
-export type LocalProcess = keyof typeof ARGUMENTS;
+export type LocalProcess = keyof typeof ARGUMENTS | typeof SERVICE_PROXY;
+
+/** The files that a process reads at its start. When they change, `up` restarts it. */
+export function filesFor(
+  name: LocalProcess,
+  { kwok = true }: Omit<ProcessSettings, "port">,
+): Record<string, string> | undefined {
+  return name === "kube-apiserver" && kwok ? { "egress.json": JSON.stringify(EGRESS) } : undefined;
+}
 
 export async function daemonFor(name: LocalProcess, settings: ProcessSettings): Promise<Daemon> {
+  if (name === SERVICE_PROXY) return serviceProxy(settings.folder);
   const { kubernetesVersion, kwok = true } = settings;
   const request = name === "etcd" && kwok ? RECENT_ETCD : { program: name, kubernetesVersion };
   return {

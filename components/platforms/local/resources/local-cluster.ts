@@ -1,8 +1,9 @@
 import { withDependents } from "../../../core/resources/host-cluster";
 import {
   deadProcesses,
+  outdatedProcesses,
   removeControlPlane,
-  restartControllers,
+  restartProcesses,
   startControlPlane,
   type ControlPlane,
   type ControlPlaneSpec,
@@ -17,13 +18,16 @@ export const lifecycle = withDependents<ControlPlaneSpec, ControlPlane>({
   async inspect(spec) {
     const { store, controllers } = await deadProcesses(spec);
     const dead = [...store, ...controllers];
-    if (dead.length === 0) return undefined;
+    if (dead.length === 0) {
+      const outdated = (await outdatedProcesses(spec)).join(", ");
+      return outdated ? { description: `running with earlier settings: ${outdated}` } : undefined;
+    }
     // etcd runs without fsync, so its data cannot be trusted after it has died.
     return { description: `not running: ${dead.join(", ")}`, replace: store.length > 0 };
   },
 
   async update(spec, { result }) {
-    await restartControllers(spec, result.port);
+    await restartProcesses(spec, result);
     return result;
   },
 

@@ -8,7 +8,6 @@ import {
 } from "../../../../components/keda/model/manifests";
 import { kedaFaults } from "../../../../components/keda/model/settings";
 import { withoutDescriptions } from "../../../../lib/model/manifest-edits";
-import { routedToHost } from "../../../../components/processes/model/service-routes";
 import { profileWith } from "../../../support/mocks";
 import { kedaLike } from "../../../support/keda-like";
 
@@ -50,30 +49,14 @@ describe("KEDA's manifests", () => {
     });
   });
 
-  it("send the API server to this machine, where the programs keep only their portable flags", () => {
-    const routed = routedToHost(release(), { metrics: 20_001 }, "CA");
-    expect(find(routed, "Service").spec).toEqual({
-      type: "ExternalName",
-      externalName: "localhost",
-    });
-    expect(find(routed, "APIService").spec).toMatchObject({
-      caBundle: "CA",
-      service: { port: 20_001 },
-    });
-
-    const endpoints = {
-      ports: { operator: 1, adapter: 2, webhooks: 3 },
-      certificateFolder: "c",
-      caBundle: "",
-    };
-    const [operator, ...others] = kedaProcesses(release(), "autoscaling", endpoints);
+  it("run as processes that neither rotate certificates nor listen beyond loopback", () => {
+    const programOf = (part: string) => ({ path: `/bin/${part}` });
+    const host = { namespace: "autoscaling", certificateFolder: "c", programOf };
+    const [operator, ...others] = kedaProcesses(release(), host);
     expect(others).toEqual([]);
-    expect(operator).toMatchObject({
-      account: { name: "operator" },
-      env: { WATCH_NAMESPACE: "a,b" },
-    });
-    expect(operator.args).toContain("--zap-log-level=debug");
-    expect(operator.args.join()).not.toContain("cert-rotation");
+    expect(operator).toMatchObject({ name: "keda-operator", mounts: { "/certs": "c" } });
+    expect(operator.args).toContain("--enable-cert-rotation=false");
+    expect(operator.args.filter((arg) => /bind-address=(?!0$|127.0.0.1:)/.test(arg))).toEqual([]);
   });
 });
 
