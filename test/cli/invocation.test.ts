@@ -1,4 +1,4 @@
-import { mkdir, symlink } from "node:fs/promises";
+import { chmod, mkdir, symlink } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test, vi } from "vitest";
 import { commandToType, pathOfShell } from "../../cli/invocation";
@@ -13,11 +13,10 @@ beforeAll(async () => {
   await symlink(launcher, path.join(project.root, "node_modules", ".bin", "scalebed"));
   await mkdir(path.join(project.root, "global"));
   await symlink(launcher, path.join(project.root, "global", "scalebed"));
-  const program = await project.write("own/pulumi", "");
-  await project.write(
-    ".scalebed/programs.json",
-    JSON.stringify({ pulumi: program, kubectl: program }),
-  );
+  const kubectl = await project.write("own/kubectl", "");
+  const pulumi = await project.write("on-path/pulumi", "");
+  await chmod(pulumi, 0o755);
+  await project.write(".scalebed/programs.json", JSON.stringify({ pulumi, kubectl }));
 });
 afterEach(() => {
   vi.restoreAllMocks();
@@ -28,6 +27,7 @@ afterAll(() => project.remove());
 test("env through npx adds only Scalebed's folders to the shell's PATH", async () => {
   // The user's own entry of this shape must stay.
   const own = ["/mine/node_modules/.bin", path.dirname(process.execPath), "/usr/bin", "/bin"];
+  own.push(path.join(project.root, "on-path"));
   const { stdout } = await project.run("npx", ["--no-install", "scalebed", "env", "--json"], {
     env: { PATH: own.join(":") },
   });

@@ -18,10 +18,8 @@ beforeAll(async () => {
   await project.writeStack("dev-pr-7", { cluster: { platform: "local" } });
   const program = await project.write("tools/pulumi", "#!/bin/sh\necho started >&2; exit 9\n");
   await chmod(program, 0o755);
-  await project.write(
-    ".scalebed/programs.json",
-    JSON.stringify({ pulumi: program, kubectl: program }),
-  );
+  const kubectl = await project.write("other-tools/kubectl", "");
+  await project.write(".scalebed/programs.json", JSON.stringify({ pulumi: program, kubectl }));
   vi.stubEnv("SCALEBED_HOME", project.home);
   const tenants = { e2e: { kubeconfig: kubeconfig("tenant-token"), namespaces: { app: "e2e" } } };
   await writeHandOver({
@@ -41,6 +39,7 @@ beforeAll(async () => {
     outputs: { kubeconfig: kubeconfig("t"), tenants: {} } as any,
   });
   vi.unstubAllEnvs();
+  vi.stubEnv("PATH", `${path.dirname(program)}:${process.env.PATH}`);
 });
 
 afterAll(() => project.remove());
@@ -126,7 +125,7 @@ test("env --github writes the variables for later steps, and prints only masks",
   const written = Object.fromEntries([...blocks].map(([, name, , value]) => [name, value]));
   expect(written).toMatchObject({ PULUMI_STACK: "suite", NOTE: "it's\nEOF\nX=$(id)" });
   expect(written).not.toHaveProperty("PATH");
-  expect(await readFile(env.GITHUB_PATH, "utf8")).toContain(path.join(project.root, "tools"));
+  expect(await readFile(env.GITHUB_PATH, "utf8")).toContain(path.join(project.root, "other-tools"));
 });
 
 test("a command on a stack is refused while another lives, and goes ahead once that is dead", async () => {

@@ -1,6 +1,7 @@
 // An add-on that only this test knows joins the list, and every part of Scalebed takes it up.
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import * as pulumi from "@pulumi/pulumi";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { Diagnostician } from "../../diagnosis";
 import { DiagnosisFolder } from "../../diagnosis/folder";
@@ -37,7 +38,8 @@ test("its section is checked with the rest of the stack file", () => {
 });
 
 test("it is declared, granted to tenants, checked and diagnosed", async () => {
-  const declared = await declare(() => buildEnvironment(stack()), { preview: true });
+  const program = () => pulumi.runtime.runInPulumiStack(() => buildEnvironment(stack()));
+  const declared = await declare(program, { preview: true });
   const [map] = objectsOf(declared, "ConfigMap");
   expect(map).toMatchObject({ metadata: { name: "banner" }, data: { message: "Hello" } });
   expect(objectsOf(declared, "Role")[0].rules).toContainEqual(

@@ -313,14 +313,12 @@ test("a tenant's roles are unique, and owned by the namespace of their chart", a
 });
 
 test("a pull request on a standing cluster gets none of the stack's own releases", async () => {
-  const spec = { pr: 7, manifests: { a: { objects: [configMap("a")] } } };
+  const spec = { pr: 7, tenants: {}, manifests: { a: { objects: [configMap("a")] } } };
   const declaredOn = async (profile: any) => {
     const declared = await declare(async () => {
-      const charts = await planStackCharts(spec, profile, {
-        tenantNamespaces: [],
-        secretSections: [],
-      });
-      charts.declareBeforeTenants(mockCluster(profile), []);
+      const earlier = { homes: [], namespaces: [], kinds: [] };
+      const charts = await planStackCharts(spec, { profile, earlier, secretSections: [] });
+      charts.declare({ cluster: mockCluster(profile), earlier: [], laterKinds: [] });
     });
     return objectsOf(declared, "ConfigMap").map(describeObject);
   };
