@@ -5,7 +5,7 @@ export type { PoolArgs, PoolSummary } from "./core/model/cluster-profile";
 export type { Cluster } from "./core/cluster";
 export { ObjectSet, type DeclaredObject, type ObjectSetArgs } from "./core/object-set";
 export { KindCluster, type KindClusterArgs } from "./platforms/kind";
-export { LocalCluster, type LocalClusterArgs } from "./platforms/local";
+export { LocalCluster, type LocalClusterArgs, type PodRule } from "./platforms/local";
 export { Keda, type KedaArgs, type KedaPlan, type KedaPlanOptions } from "./keda";
 export type { ChartArgs, ManifestArgs, WaitArgs } from "./charts/model";
 export { Charts, type ChartsArgs, type ChartsPlan, type ChartsPlanArgs } from "./charts";

@@ -60,6 +60,7 @@ async function planStack(spec: StackSpec): Promise<StackPlan> {
     owner,
     pr: spec.pr,
     secret: secrets.includes("cluster"),
+    nodeMetrics: ADDONS.some((addon) => addon.readsNodeMetrics?.(spec)),
   });
   const { profile } = cluster;
   const addons = await planAddons(spec, { owner, profile, platformOf, secretSections: secrets });

@@ -9,7 +9,8 @@ import { existing } from "../components/platforms/existing/platform";
 import { existingSection } from "../components/platforms/existing/schema";
 import { kind } from "../components/platforms/kind/platform";
 import { kindSection } from "../components/platforms/kind/schema";
-import { local, localSection } from "../components/platforms/local/platform";
+import { local } from "../components/platforms/local/platform";
+import { localSection } from "../components/platforms/local/schema";
 import { ScalebedError } from "../lib/model/errors";
 
 export const clusterSection = z.discriminatedUnion("platform", [

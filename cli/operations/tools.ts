@@ -24,6 +24,8 @@ const OF_ANY_STACK: ToolRequest[] = [
   "kwok",
   ...KEDA_PROGRAMS,
   "kueue",
+  "metrics-server",
+  "prometheus",
   "flagger",
   ...(["kwok", "keda", "kueue"] as const).map((manifests) => ({ manifests })),
 ];

@@ -131,6 +131,8 @@ export interface Addon<Spec extends StackBase = StackBase> {
   outputKeys?(spec: Spec): Partial<Record<keyof StackOutputs, unknown>>;
   /** The binaries and manifests that it needs on this machine. */
   tools?(spec: Spec, platformOf: PlatformOf): ToolRequest[];
+  /** Whether it asks the nodes what their pods use. */
+  readsNodeMetrics?(spec: Spec): boolean;
 
   /** Refuses what cannot work, and changes nothing. Undefined when the stack does without it. */
   plan?(spec: Spec, context: PlanContext): Promise<AddonPlan | undefined>;

@@ -16,6 +16,8 @@ export interface StackContext {
   pr?: number;
   /** Whether the section in hand holds a Pulumi secret, so that all that is made from it is one. */
   secret: boolean;
+  /** Whether an add-on will ask the nodes what their pods use. Real kubelets always tell. */
+  nodeMetrics?: boolean;
 }
 
 export interface DeclaredCluster {

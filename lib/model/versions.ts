@@ -16,6 +16,8 @@ export const VERSIONS = {
   kind: "0.32.0",
   kueue: KUEUE_VERSION,
   flagger: "1.44.0",
+  metricsServer: "0.8.1",
+  prometheus: "3.14.0",
   go: "1.26.8",
   actionlint: "1.7.12",
 };

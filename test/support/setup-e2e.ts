@@ -21,6 +21,8 @@ export async function setup(): Promise<void> {
       "kwok",
       "keda-operator",
       "kueue",
+      "metrics-server",
+      "prometheus",
       "flagger",
     ]),
     prepareKindRig(),

@@ -6,10 +6,12 @@ import { ManagedResource } from "../../core/managed-resource";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { currentOwner } from "../../core/owner";
 import { EmulatedPools } from "../../pools";
-import { emulatedProfile, emulatedSystemPool, type EmulatedClusterArgs } from "../../pools/model";
+import { emulatedProfile, emulatedSystemPool } from "../../pools/model";
 import { controlPlaneSpecOf, type ControlPlane, type ControlPlaneSpec } from "./host/control-plane";
+import type { LocalClusterArgs } from "./model/args";
+import type { PodRule } from "./model/pod-rules";
 
-export type LocalClusterArgs = EmulatedClusterArgs;
+export type { LocalClusterArgs, PodRule };
 
 /**
  * A real Kubernetes control plane as processes on this machine, with no Docker and no root. Its nodes

@@ -1,17 +1,12 @@
-import { z } from "zod";
+import type { z } from "zod";
 import {
   INSTALLABLE_KUBERNETES,
   KEDA_MODULE_VERSION,
   RECENT_ETCD,
 } from "../../../lib/model/versions";
 import type { Platform } from "../../core/platform";
-import { section } from "../../core/schema";
-import { emulatedClusterKeys } from "../../pools/schema";
+import type { localSection } from "./schema";
 
-export const localSection = section({
-  platform: z.literal("local").describe("Loopback processes: no Docker, and pods execute nothing."),
-  ...emulatedClusterKeys,
-});
 
 export const local: Platform<z.output<typeof localSection>> = {
   createsCluster: true,
@@ -39,7 +34,8 @@ export const local: Platform<z.output<typeof localSection>> = {
     { manifests: "kwok" },
   ],
 
-  async plan(name, args) {
+  async plan(name, section, { nodeMetrics }) {
+    const args = { ...section, nodeMetrics };
     const { LocalCluster } = await import(".");
     return {
       profile: LocalCluster.profile(args),

@@ -85,6 +85,11 @@ export const BUILDS = {
     },
   }),
 
+  "metrics-server": built("metrics-server", VERSIONS.metricsServer, 30, {
+    module: "metrics-server",
+    programs: { "metrics-server": "sigs.k8s.io/metrics-server/cmd/metrics-server" },
+  }),
+
   flagger: built("flagger", VERSIONS.flagger, 140, {
     module: "flagger",
     programs: { flagger: "github.com/fluxcd/flagger/cmd/flagger" },

@@ -139,6 +139,16 @@ const CATALOGUE = {
   kueue: ({ platform }) => ({
     sources: [...releases.inImage("kueue", VERSIONS.kueue, platform), BUILDS.kueue],
   }),
+  "metrics-server": ({ platform }) => ({
+    sources: [
+      ...releases.inImage("metrics-server", VERSIONS.metricsServer, platform),
+      BUILDS["metrics-server"],
+    ],
+  }),
+  prometheus: ({ platform }) => ({
+    sources: [releases.prometheusRelease(platform), conda("prometheus")],
+    onPath: accept(">=2.34.0", "--version"),
+  }),
   flagger: ({ platform }) => ({
     sources: [...releases.inImage("flagger", VERSIONS.flagger, platform), BUILDS.flagger],
   }),

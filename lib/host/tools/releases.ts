@@ -96,6 +96,15 @@ export function helmRelease(platform: ToolPlatform): Release {
   });
 }
 
+export function prometheusRelease(platform: ToolPlatform): Release {
+  const version = VERSIONS.prometheus;
+  const file = `prometheus-${version}.${platform}.tar.gz`;
+  return release("prometheus", version, platform, {
+    ...onGitHub("prometheus/prometheus", `v${version}`, file, "sha256sums.txt"),
+    ...binaries(1, "prometheus"),
+  });
+}
+
 export function goRelease(platform: ToolPlatform): Release {
   const url = `https://dl.google.com/go/go${VERSIONS.go}.${platform}.tar.gz`;
   return release("go", VERSIONS.go, platform, {
@@ -129,6 +138,7 @@ const IMAGES = {
   "keda-adapter": ["ghcr.io/kedacore/keda-metrics-apiserver:", "keda-adapter"],
   "keda-webhooks": ["ghcr.io/kedacore/keda-admission-webhooks:", "keda-admission-webhooks"],
   kueue: ["registry.k8s.io/kueue/kueue:v", "manager"],
+  "metrics-server": ["registry.k8s.io/metrics-server/metrics-server:v", "metrics-server"],
   flagger: ["ghcr.io/fluxcd/flagger:", "flagger"],
 } as const;
 

@@ -2,13 +2,14 @@ import path from "node:path";
 import { Daemons } from "../../../../lib/host/daemons";
 import { makePrivateFolder, removeTree, writePrivateFile } from "../../../../lib/host/files";
 import { clusterFolder } from "../../../../lib/host/folders";
-import { releasePorts, reservePorts } from "../../../../lib/host/ports";
+import { releasePorts, reservePorts, stablePorts } from "../../../../lib/host/ports";
 import { shortHash } from "../../../../lib/model/names";
 import { DEFAULT_KUBERNETES_VERSION } from "../../../../lib/model/versions";
 import { STORE } from "../../../core/host/dead-cluster";
 import type { Owner } from "../../../core/model/marks";
-import { defaultClusterName, featureGatesOf, type EmulatedClusterArgs } from "../../../pools/model";
+import { defaultClusterName, featureGatesOf } from "../../../pools/model";
 import { SERVICE_PROXY } from "../../../processes/host";
+import type { LocalClusterArgs } from "../model/args";
 import { daemonFor, filesFor, type LocalProcess, type ProcessSettings } from "./processes";
 
 export interface ControlPlaneSpec extends Omit<ProcessSettings, "port"> {
@@ -43,7 +44,9 @@ async function startAll(
   const daemons = new Daemons(spec.folder);
   for (const name of names) {
     await daemons.stop(name);
-    for (const [file, text] of Object.entries(filesFor(name, spec) ?? {}))
+    const serves = name === "kwok" && spec.nodeMetrics;
+    const ports = serves ? await stablePorts(path.join(spec.folder, name), ["usage"]) : undefined;
+    for (const [file, text] of Object.entries(filesFor(name, spec, ports?.usage) ?? {}))
       await writePrivateFile(path.join(spec.folder, file), text);
     const daemon = await daemonFor(name, { ...spec, port });
     await daemons.start({ ...daemon, revision: revisionOf(name, spec) });
@@ -134,12 +137,14 @@ export async function removeControlPlane(folder: string): Promise<void> {
 export function controlPlaneSpecOf(
   owner: Owner,
   name: string,
-  args: EmulatedClusterArgs,
+  args: LocalClusterArgs,
 ): ControlPlaneSpec {
   return {
     folder: clusterFolder(owner.stack, name),
     name: args.name ?? defaultClusterName(owner, name),
     kubernetesVersion: args.kubernetesVersion ?? DEFAULT_KUBERNETES_VERSION,
     featureGates: featureGatesOf(args),
+    ...(args.podRules && { podRules: args.podRules }),
+    ...(args.nodeMetrics && { nodeMetrics: true }),
   };
 }

@@ -92,6 +92,8 @@ export async function giveHeadStart(
 export async function claimHeadStart(spec: ControlPlaneSpec): Promise<ControlPlane | undefined> {
   const offer = await readRecord<Offer>(offerFile(spec.folder));
   await rm(offerFile(spec.folder), { force: true });
-  if (!offer || !isDeepStrictEqual(offer.spec, spec)) return undefined;
+  // Only kwok needs to know that, and it has not started yet.
+  const nodeMetrics = undefined;
+  if (!offer || !isDeepStrictEqual({ ...offer.spec, nodeMetrics }, { ...spec, nodeMetrics })) return undefined;
   return (await deadProcesses(spec)).store.length === 0 ? offer.plane : undefined;
 }

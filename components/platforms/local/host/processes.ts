@@ -7,6 +7,9 @@ import { flags } from "../../../../lib/model/flags";
 import { RECENT_ETCD } from "../../../../lib/model/versions";
 import { ADMIN_KUBECONFIG } from "../../../core/host/dead-cluster";
 import { PROXY_SOCKET, SERVICE_PROXY, serviceProxy } from "../../../processes/host";
+import type { PodRule } from "../model/pod-rules";
+import { podStages } from "../model/pod-stages";
+import { podUsage } from "../model/pod-usage";
 
 export interface ProcessSettings {
   folder: string;
@@ -15,6 +18,9 @@ export interface ProcessSettings {
   port: number;
   /** Whether kwok keeps fake nodes and their pods alive. Default true. Without it, nothing is compiled. */
   kwok?: boolean;
+  podRules?: PodRule[];
+  /** Whether kwok serves what pods use. */
+  nodeMetrics?: boolean;
 }
 
 // Sockets in the cluster's private folder, which no other user can enter. etcd wants a "port" in the name.
@@ -45,6 +51,8 @@ const KWOK_STAGES = [
   "pod/fast/pod-complete.yaml",
   "pod/fast/pod-delete.yaml",
 ];
+
+const KWOK_CONFIG = "kwok.yaml";
 
 function gates(featureGates: Record<string, boolean>): { "feature-gates": string } {
   const pairs = Object.entries(featureGates).map(([gate, on]) => `${gate}=${String(on)}`);
@@ -125,6 +133,7 @@ const ARGUMENTS = {
       ...KWOK_STAGES.map((stage) => `--config=${path.join(stages, stage)}`),
       `--config=${path.join(packageRoot(), "tools", "kwok", "pod-ready-again.yaml")}`,
       ...flags({
+        config: KWOK_CONFIG,
         kubeconfig: ADMIN_KUBECONFIG,
         "manage-nodes-with-annotation-selector": "kwok.x-k8s.io/node=fake",
         "node-lease-duration-seconds": 40,
@@ -136,12 +145,22 @@ const ARGUMENTS = {
 
 export type LocalProcess = keyof typeof ARGUMENTS | typeof SERVICE_PROXY;
 
-/** The files that a process reads at its start. When they change, `up` restarts it. */
+/**
+ * The files that a process reads at its start. When they change, `up` restarts it.
+ *
+ * @param usagePort Where kwok serves what pods use. It is chosen at each start, and is no change.
+ */
 export function filesFor(
   name: LocalProcess,
-  { kwok = true }: Omit<ProcessSettings, "port">,
+  { kwok = true, podRules = [], nodeMetrics }: Omit<ProcessSettings, "port">,
+  usagePort = 0,
 ): Record<string, string> | undefined {
-  return name === "kube-apiserver" && kwok ? { "egress.json": JSON.stringify(EGRESS) } : undefined;
+  if (name === "kube-apiserver" && kwok) return { "egress.json": JSON.stringify(EGRESS) };
+  if (name !== "kwok") return undefined;
+  const documents = [...podStages(podRules), ...(nodeMetrics ? podUsage(usagePort) : [])];
+  return { [KWOK_CONFIG]: documents.map((each) => `---
+${JSON.stringify(each)}
+`).join("") };
 }
 
 export async function daemonFor(name: LocalProcess, settings: ProcessSettings): Promise<Daemon> {

@@ -115,7 +115,7 @@ describe("the pins", () => {
     expect(dependencies["@pulumi/kubernetes"]).toBe(VERSIONS.provider);
   });
 
-  it.each(["pulumi", "etcd", "kwok", "keda", "kueue", "flagger"] as const)(
+  it.each(["pulumi", "etcd", "kwok", "keda", "kueue", "metrics-server", "flagger"] as const)(
     "build the version of %s that is reported",
     (name) => {
       const { version, builds } = BUILDS[name];
@@ -127,9 +127,9 @@ describe("the pins", () => {
     },
   );
 
-  it("give the provider the same dependencies as the other builds, so that they compile once", () => {
+  it.each(["pulumi-kubernetes", "metrics-server"])("give %s the same dependencies as the other builds, so that they compile once", (module) => {
     const shared = versionsIn("shared");
-    const differing = [...versionsIn("pulumi-kubernetes")]
+    const differing = [...versionsIn(module)]
       .filter(([name, version]) => (shared.get(name) ?? version) !== version)
       .map(([name]) => name);
     expect(differing.filter((name) => !/pulumi\/pulumi|x\/crypto|pgavlin/.test(name))).toEqual([]);
