@@ -16,5 +16,21 @@ config:
       gpus: { required: 4, recommended: 6 }
       secrets:
         llm-d-hf-token: { copyFrom: default/llm-d-hf-token }
+      rules:
+        - apiGroups: [llmd.ai, inference.networking.k8s.io, inference.networking.x-k8s.io]
+          resources: [variantautoscalings, variantautoscalings/status, inferencepools]
+          verbs: ["*"]
+      clusterRoles:
+        # The suite looks at the nodes, at all InferencePools, and at Prometheus's pods, and puts
+        # ServiceMonitors beside those. This role holds in every namespace.
+        suite:
+          rules:
+            - { apiGroups: [""], resources: [nodes, pods], verbs: [get, list] }
+            - apiGroups: [inference.networking.k8s.io, inference.networking.x-k8s.io]
+              resources: [inferencepools]
+              verbs: [get, list]
+            - apiGroups: [monitoring.coreos.com]
+              resources: [servicemonitors]
+              verbs: [get, list, create, delete]
   scalebed:suite:
     preset: llm-d

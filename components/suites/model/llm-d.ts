@@ -52,6 +52,8 @@ export function llmdVariables(facts: SuiteFacts): Record<string, string> {
   const { suite, outputs } = facts;
   const { keda, capabilities, context } = outputs;
   const { wva, llmd, monitoring } = llmdNamespaces(facts);
+  const monitoringNamespace =
+    monitoring ?? (suite.openShift ? "openshift-user-workload-monitoring" : undefined);
   const emulated = !suite.standing && !capabilities.realGpus;
   const variables = {
     ENVIRONMENT: suite.openShift ? "openshift" : emulated ? "kind-emulator" : "kubernetes",
@@ -60,11 +62,14 @@ export function llmdVariables(facts: SuiteFacts): Record<string, string> {
     WVA_NS: wva,
     LLMD_NAMESPACE: llmd,
     LLMD_NS: llmd,
-    MONITORING_NAMESPACE:
-      monitoring ?? (suite.openShift ? "openshift-user-workload-monitoring" : undefined),
+    MONITORING_NAMESPACE: monitoringNamespace,
+    // Its Makefile overwrites the three above from these.
+    CONTROLLER_NAMESPACE: wva,
+    E2E_EMULATED_LLMD_NAMESPACE: llmd,
+    E2E_MONITORING_NAMESPACE: monitoringNamespace,
     CONTROLLER_INSTANCE: suite.pr === undefined ? undefined : wva,
     SKIP_CLUSTER_CRDS: suite.standing ? "true" : undefined,
-    SCALER_BACKEND: keda ? "keda" : "none",
+    SCALER_BACKEND: keda ? "keda" : "prometheus-adapter",
     KEDA_NAMESPACE: keda?.namespace,
     KEDA_CHART_VERSION: keda?.version,
     KEDA_HELM_INSTALL: "false",

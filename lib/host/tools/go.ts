@@ -63,13 +63,13 @@ const COLD_PACKAGES = [
   "k8s.io/client-go/listers",
 ];
 
-const COMPILER_FLAGS = [
+export const COMPILER_FLAGS = [
   "-trimpath",
   "-gcflags=all=-dwarf=false",
   ...COLD_PACKAGES.map((prefix) => `-gcflags=${prefix}/...=-dwarf=false -N -l`),
 ];
 
-function goIn(go: string, module: string, args: string[]): Promise<string> {
+export function goIn(go: string, module: string, args: string[]): Promise<string> {
   return run(go, args, { cwd: goModuleFolder(module), env: GO_ENV });
 }
 

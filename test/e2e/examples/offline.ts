@@ -1,5 +1,5 @@
 // The example stack files, and the least that must change in each to preview it with no network.
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, symlink } from "node:fs/promises";
 import path from "node:path";
 import YAML from "yaml";
 import { isGenerated } from "../../../cli/operations/generated-files";
@@ -49,6 +49,9 @@ export async function makeOffline(
     `{ apiVersion: v2, name: ${STAND_IN}, version: 1.0.0 }`,
   );
   await project.write(`${chart}/templates/map.yaml`, CONFIG_MAP);
+
+  if (text.includes("./examples/"))
+    await symlink(path.join(packageRoot(), "examples"), path.join(project.root, "examples"));
 
   const tenants = Object.values<any>(config["scalebed:tenants"] ?? {});
   for (const releases of [config["scalebed:charts"], ...tenants.map((each) => each?.charts)]) {
