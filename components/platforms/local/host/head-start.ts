@@ -3,10 +3,8 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import path from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import { readRecord, writeRecord } from "../../../../lib/host/files";
-import type { Connection } from "../../../../lib/kube/connection";
 import { waitUntil } from "../../../../lib/kube/wait";
 import {
   deadProcesses,
@@ -25,13 +23,10 @@ const OPENAPI_AS_PROTOBUF = "application/com.github.proto-openapi.spec.v2@v1.0+p
 
 const offerFile = (folder: string): string => path.join(folder, "unclaimed.json");
 
-async function connect(kubeconfig: string): Promise<Connection> {
-  return new (await import("../../../../lib/kube/connection")).Connection(kubeconfig);
-}
-
 /** The API server writes its schema when first asked, and the Kubernetes provider will wait for that. */
 async function askForSchema({ kubeconfig }: ControlPlane, signal: AbortSignal): Promise<void> {
-  const connection = await connect(kubeconfig);
+  const { Connection } = await import("../../../../lib/kube/connection");
+  const connection = new Connection(kubeconfig);
   const headers = { accept: OPENAPI_AS_PROTOBUF };
   const obstacle = async (): Promise<undefined> => {
     signal.throwIfAborted();
@@ -41,23 +36,6 @@ async function askForSchema({ kubeconfig }: ControlPlane, signal: AbortSignal): 
 }
 
 const ignore = (): undefined => undefined;
-
-async function collectGarbage({ kubeconfig }: ControlPlane, signal: AbortSignal): Promise<void> {
-  const connection = await connect(kubeconfig);
-  await connection.text("HEAD", "/debug/pprof/heap", { query: { gc: "1" }, signal });
-}
-
-/**
- * Frees what starting left on the API server's heap, which Go would keep for some minutes. The first
- * collection finds the garbage, and only the second lets its pages go. Both go on if we stop waiting.
- */
-async function trimHeap(plane: ControlPlane): Promise<void> {
-  const signal = AbortSignal.timeout(200);
-  await Promise.allSettled([
-    collectGarbage(plane, signal),
-    sleep(50).then(() => collectGarbage(plane, signal)),
-  ]);
-}
 
 /**
  * Launches a cluster, unless its folder is in use. It never fails: the resource would try again, and
@@ -73,6 +51,8 @@ export async function giveHeadStart(
   try {
     const plane = await launchStore(spec);
     await writeRecord(offerFile(folder), { spec, plane } satisfies Offer);
+    // Loaded only now, so that it overlaps with the API server's start.
+    const { collectGarbage, trimHeap } = await import("./api-server-memory");
     const over = new AbortController();
     askForSchema(plane, over.signal)
       .then(() => collectGarbage(plane, over.signal))
