@@ -115,7 +115,9 @@ export class Released {
       const { source, program } = toolFor(request);
       await link(source, path.join("bin", program), await ensureProgram(request));
     }
-    // Its plugins are beside it.
+    const provider = await ensureProgram("pulumi-resource-kubernetes");
+    this.env.PATH = [path.dirname(provider), process.env.PATH].join(path.delimiter);
+    // Its other plugins are beside it.
     await link(toolFor("pulumi").source, "bin", path.dirname(await ensureProgram("pulumi")));
     for (const name of ["keda", "kwok"] as const) {
       const files = await ensureModuleFiles(name);
