@@ -36,8 +36,8 @@ export interface KueueRelease {
   configuration: Record<string, unknown>;
 }
 
-/** What a process on this machine has no use for. */
-const FOR_PODS_ONLY = /metrics|clusterprofiles/;
+/** What a process has no use for. The visibility server needs the role `metrics-auth`. */
+const FOR_PODS_ONLY = /metrics(?!-auth)|clusterprofiles/;
 
 const USER_ROLES = ["batch-admin", "batch-user"];
 
