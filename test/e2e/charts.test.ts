@@ -150,7 +150,10 @@ test("an edit reruns a changed hook, keeps a renamed release's objects and a nam
     namespaces: { team: "team", given: "given" },
     values: { tag: "two", os: "plan9" },
   };
-  await writeStack(changes, config["scalebed:charts"].app.values.token);
+  const { token } = config["scalebed:charts"].app.values;
+  const given = object("v1", "Namespace", "given");
+  const givenBefore = (await live(given)).metadata.uid;
+  await writeStack(changes, token);
 
   const { status, all } = await project.pulumi("site", ["up", "--yes", "--skip-preview"], {
     status: "any",
@@ -164,12 +167,14 @@ test("an edit reruns a changed hook, keeps a renamed release's objects and a nam
   expect(noteAfter).toBe(noteBefore);
   expect(taskAfter).not.toBe(taskBefore);
 
-  // Were the chart's URN still there, the next update that succeeds would delete the namespace.
-  const state = await storedState(project, "site");
-  const names = JSON.parse(state).checkpoint.latest.resources.map(({ urn }: any) =>
-    urn.split("::").at(-1),
+  // Only an update that succeeds removes what the failed one left behind.
+  await writeStack(
+    { ...changes, app: { dependsOn: changes.app.dependsOn }, values: { tag: "two" } },
+    token,
   );
-  expect(names.filter((name: string) => name.endsWith(":given"))).toEqual(["tenant-team:given"]);
+  await project.scalebed(["up", "site"]);
+  const { uid, deletionTimestamp } = (await live(given)).metadata;
+  expect([uid, deletionTimestamp]).toEqual([givenBefore, undefined]);
 });
 
 test("Kubernetes removes a tenant chart's roles with its namespace, and down leaves only the CRD", async () => {
