@@ -66,9 +66,8 @@ async function passes(name: string, suite: Suite): Promise<boolean> {
   const failed = results.flatMap((each) => each.failed);
   const passed = results.reduce((sum, each) => sum + each.passed, 0);
   console.log(`${name}: ${passed} of ${passed + failed.length} passed.`);
-  for (const test of failed)
-    console.log(`  ${suite.needPods?.test(test) ? "needs real pods" : "FAILED"}: ${test}`);
-  return failed.every((test) => suite.needPods?.test(test));
+  for (const test of failed) console.log(`  Failed: ${test}`);
+  return failed.length === 0;
 }
 
 async function main(names: string[]): Promise<void> {

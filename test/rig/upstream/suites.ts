@@ -9,11 +9,9 @@ export interface Suite {
   /** From the top of this repository. */
   stackFile: string;
   args: string[];
-  /** Tests that cannot pass where pods execute nothing. */
-  needPods?: RegExp;
 }
 
-const KUEUE_FEATURES = "deployment e2e_v1beta1 fairsharing job metrics pod statefulset visibility";
+const KUEUE_FEATURES = "deployment e2e_v1beta1 fairsharing job pod statefulset visibility";
 
 /** Those of KEDA's tests whose triggers need no server in a pod. */
 const KEDA_TESTS = [
@@ -39,8 +37,9 @@ export const SUITES: Record<string, Suite> = {
       "-ginkgo.v",
       "-ginkgo.no-color",
       `-ginkgo.label-filter=${KUEUE_FEATURES.replace(/\S+/g, "feature:$&").replaceAll(" ", ",")}`,
+      // It execs into a pod, as do the three specs of the feature metrics.
+      "-ginkgo.skip=should allow to preempt the lower priority group",
     ],
-    needPods: /^Metrics /,
   },
   keda: {
     module: "shared",
