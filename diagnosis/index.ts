@@ -87,11 +87,15 @@ export class Diagnostician {
   }
 
   stop(): void {
-    for (const { observer } of this.investigations) observer?.stop();
+    for (const { observer } of this.investigations) {
+      observer?.stop();
+      observer?.lastLogs.abandon();
+    }
   }
 
   async write(folder: DiagnosisFolder, occasion: Occasion): Promise<Diagnosis> {
-    this.stop();
+    // Logs that are on their way may still arrive.
+    for (const { observer } of this.investigations) observer?.stop();
     await folder.begin(occasion.by);
     const files: string[] = [];
     const save: Save = async (file, text) => {

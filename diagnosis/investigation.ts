@@ -2,10 +2,11 @@ import path from "node:path";
 import type { PoolSummary } from "../components/core/model/cluster-profile";
 import { KubeClient } from "../lib/kube/client";
 import { messageOf } from "../lib/model/errors";
+import { groupKind } from "../lib/model/kinds";
 import type { KubeObject } from "../lib/model/kube-object";
 import { writeDocuments } from "../lib/model/kubernetes-yaml";
 import { Observer } from "./live/observer";
-import { readPodLogs } from "./live/pod-logs";
+import { readPodLogs, saveLastLogs } from "./live/pod-logs";
 import type { Scope } from "./live/scope";
 import { serviceFindings, unreachable } from "./live/services";
 import { analyse, type Lens } from "./model/analysis";
@@ -98,12 +99,12 @@ export class Investigation {
     const { observer, masker, history, site } = this;
     const saveText: Save = (file, text) => save(file, masker.mask(text));
     const { findings, ...timeline } = analyse(history, site.pools, span, this.lenses);
-    if (observer && this.answers)
-      await readPodLogs(
-        observer,
-        (file, log) => saveText(`logs/pods/${masker.maskDeclared(file)}`, log),
-        signal,
-      );
+    const saveIn =
+      (folder: string): Save =>
+      (file, log) =>
+        saveText(`logs/${folder}/${masker.maskDeclared(file)}`, log);
+    if (observer) await saveLastLogs(observer, saveIn("deleted-pods"), signal);
+    if (observer && this.answers) await readPodLogs(observer, saveIn("pods"), signal);
     await this.saveProcessLogs(saveText);
     if (this.answers || history.all().length > 0) {
       await save("events.txt", eventsText(masker.maskAll(history.events())));
@@ -117,6 +118,10 @@ export class Investigation {
       deleted.map(({ object }) => object),
       save,
     );
+    for (const [gone, lives] of Map.groupBy(observer?.custom.all() ?? [], (life) => life.gone)) {
+      const objects = lives.map(({ object }) => object);
+      await this.saveObjects(gone ? "objects/deleted" : "objects", objects, save, groupKind);
+    }
     if (history.droppedEvents > 0)
       this.ownGaps.push({ what: `${history.droppedEvents} early events`, why: "Too many came." });
     return {
@@ -126,10 +131,15 @@ export class Investigation {
     };
   }
 
-  private async saveObjects(folder: string, objects: KubeObject[], save: Save): Promise<void> {
-    for (const [kind, all] of Map.groupBy(objects, (object) => object.kind)) {
+  private async saveObjects(
+    folder: string,
+    objects: KubeObject[],
+    save: Save,
+    kindOf = ({ kind }: KubeObject): string => kind,
+  ): Promise<void> {
+    for (const [kind, all] of Map.groupBy(objects, kindOf)) {
       const masked = this.masker.maskObjects(all, UNMASKED_KEYS);
-      await save(`${folder}/${kind}.yaml`, writeDocuments(masked));
+      await save(`${folder}/${this.masker.maskDeclared(kind)}.yaml`, writeDocuments(masked));
     }
   }
 

@@ -13,8 +13,10 @@ import {
   type Life,
   type State,
   type Subject,
+  type Trigger,
   type Verdict,
 } from "../../diagnosis/model";
+import { itemsOf, valueAt } from "../../lib/model/json";
 import { conditionOf, describeObject, type KubeObject } from "../../lib/model/kube-object";
 import { SCALED_OBJECT } from "../../lib/model/scalers";
 
@@ -99,6 +101,23 @@ function subjectOf(object: KubeObject): Subject | undefined {
   return name === undefined ? undefined : { kind: "ScaledJob", namespace, name };
 }
 
+/** How often an HPA asks. */
+const HPA_PERIOD_SECONDS = 15;
+
+function triggerOf(scaler: KubeObject, metric: string): Trigger | undefined {
+  if (scaler.kind !== "ScaledObject") return undefined;
+  // KEDA starts a metric's name with its trigger's position.
+  const position = Number(/^s(\d+)-/.exec(metric)?.[1]);
+  const name = valueAt(itemsOf(valueAt(scaler, "spec", "triggers"))[position], "name");
+  const polling = Number(valueAt(scaler, "spec", "pollingInterval") ?? HPA_PERIOD_SECONDS);
+  // KEDA counts every request that fails, so ours would bring the fallback on early.
+  const mayAsk = valueAt(scaler, "spec", "fallback") === undefined;
+  return {
+    ...(typeof name === "string" && { name }),
+    ...(mayAsk && { sampleEveryMs: 1000 * Math.max(1, Math.min(polling, HPA_PERIOD_SECONDS)) }),
+  };
+}
+
 export const lens: Lens = {
   name: "keda",
   names: /keda|custom-metrics-autoscaler/,
@@ -108,6 +127,7 @@ export const lens: Lens = {
   scalers: SCALERS,
   stateOf,
   subjectOf,
+  triggerOf,
   marks: {
     legend: "KEDA",
     captions: {

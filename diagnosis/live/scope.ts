@@ -1,6 +1,9 @@
 // What a diagnosis reads of a cluster.
+import { Mark } from "../../components/core/model/marks";
 import type { Kind, ListQuery } from "../../lib/kube/client";
-import { SECRET } from "../../lib/model/kinds";
+import { itemsOf, valueAt } from "../../lib/model/json";
+import { CRD, groupKind, kindsDefinedBy, SECRET } from "../../lib/model/kinds";
+import type { Manifest } from "../../lib/model/kube-object";
 import { NODE } from "../../lib/model/node";
 import { POD } from "../../lib/model/pod";
 import { HPA } from "../../lib/model/scalers";
@@ -22,6 +25,8 @@ export interface Source {
   names?: RegExp;
   /** Whether the timeline needs its changes, and not only its end. */
   followed: boolean;
+  /** It is saved, and has no place on the timeline. */
+  isCustom?: boolean;
 }
 
 const EVENT = { apiVersion: "v1", kind: "Event" };
@@ -68,4 +73,33 @@ export function sourcesOf(
     sources.push(follow({ ...EVENT, namespace: autoscalerNamespace }, /^cluster-autoscaler/));
   }
   return [follow(NODE), ...sources];
+}
+
+/** Whichever stack installed them: a pull request's charts often count on the CRDs of its base stack. */
+export const INSTALLED_CRDS: ListQuery = { ...CRD, labelSelector: Mark.format };
+
+/** The objects of those CRDs' kinds that `known` lacks. Cluster-wide ones only if all of the cluster is ours. */
+export function customSourcesOf(
+  crds: readonly Manifest[],
+  { namespaces }: Scope,
+  known: readonly Source[],
+): Source[] {
+  const covered = new Set(known.map(({ query }) => groupKind(query)));
+  return crds.flatMap((crd) => {
+    const versions = itemsOf(valueAt(crd.spec, "versions"));
+    const stored = valueAt(
+      versions.find((version) => valueAt(version, "storage")),
+      "name",
+    );
+    const served = kindsDefinedBy([crd]);
+    // Any other version may need a conversion webhook, which may be what is broken.
+    const found = served.find(({ apiVersion }) => apiVersion.split("/")[1] === stored) ?? served[0];
+    if (!found || covered.has(groupKind(found)) || (namespaces && !found.namespaced)) return [];
+    const { apiVersion, kind } = found;
+    return (namespaces ?? [undefined]).map((namespace) => ({
+      query: { apiVersion, kind, namespace },
+      followed: true,
+      isCustom: true,
+    }));
+  });
 }

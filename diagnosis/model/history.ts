@@ -2,8 +2,9 @@ import { isDeepStrictEqual } from "node:util";
 import type { KubeObject } from "../../lib/model/kube-object";
 import { troubleOf } from "../../lib/model/pod-trouble";
 import { sightingOf, type Sighting } from "./events";
-import type { Reading } from "./reading";
-import { pastOf, stateOf, type Change, type State } from "./states";
+import { metricsOf, Samples } from "./metrics";
+import type { Reading, Trigger } from "./reading";
+import { HPA_KIND, pastOf, stateOf, type Change, type State } from "./states";
 import { subjectOf, type Subject } from "./subjects";
 
 /** Past this many, the oldest event makes room for the newest. */
@@ -17,6 +18,8 @@ export interface Life {
   /** When its deletion began. */
   deletedAt?: number;
   gone?: boolean;
+  /** An HPA's metrics: as its status gave them, and as the metrics API did when we asked. */
+  metrics?: { reported: Samples; asked: Samples };
 }
 
 /** What became of a cluster's objects. Suites clean up before they fail, so deleted ones stay in it. */
@@ -33,6 +36,20 @@ export class History {
 
   subjectOf(object: KubeObject): Subject {
     return this.readings.map((each) => each.subjectOf?.(object)).find(Boolean) ?? subjectOf(object);
+  }
+
+  lifeOf(uid = ""): Life | undefined {
+    return this.lives.get(uid);
+  }
+
+  /** The add-on's scaler that owns an HPA. */
+  scalerOf({ metadata }: KubeObject): Life | undefined {
+    return this.lifeOf(metadata.ownerReferences?.find(({ controller }) => controller)?.uid);
+  }
+
+  triggerOf(hpa: KubeObject, metric: string): Trigger | undefined {
+    const scaler = this.scalerOf(hpa)?.object;
+    return scaler && this.readings.map((each) => each.triggerOf?.(scaler, metric)).find(Boolean);
   }
 
   /** Takes an object as a watch has just shown it. */
@@ -83,6 +100,9 @@ export class History {
     else life.object = object;
     const state = this.stateOf(object);
     if (!isDeepStrictEqual(state, life.changes.at(-1)?.state)) life.changes.push({ at, state });
+    if (object.kind !== HPA_KIND) return;
+    life.metrics ??= { reported: new Samples(), asked: new Samples() };
+    for (const { name, current } of metricsOf(object)) life.metrics.reported.add(name, at, current);
   }
 
   private sight(event: KubeObject, at?: number): void {

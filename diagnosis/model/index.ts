@@ -5,6 +5,7 @@ export { judgeScalers, spellsOf, type Verdict } from "./findings/scalers";
 export type { Life } from "./history";
 export { credentialsWithin, Masker, namesCredential } from "./masker";
 export { PATIENCE_MS } from "./pending";
+export type { Trigger } from "./reading";
 export type { Diagnosis, Finding } from "./report";
 export { learnSecret } from "./scrub";
 export { saying, textAt, type State } from "./states";

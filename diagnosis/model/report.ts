@@ -68,6 +68,25 @@ export interface Step {
   wanted?: number;
 }
 
+/** A metric's value, from this time until the next sample. It is null while there is none. */
+export interface Sample {
+  at: number;
+  value: number | null;
+}
+
+/** A metric that a workload is scaled by. */
+export interface Metric {
+  /** The trigger's name, or the metric's name in the HPA. */
+  name: string;
+  /** `%` is of the pods' requests. */
+  unit?: "%";
+  target?: number;
+  targetIsPerReplica: boolean;
+  /** Whether the samples are averages over the replicas, as an HPA reports them, and not totals. */
+  isPerReplica: boolean;
+  samples: Sample[];
+}
+
 /** One row of the timeline: a workload's pods, or a pool's nodes. */
 export interface Lane {
   id: string;
@@ -79,6 +98,8 @@ export interface Lane {
   min?: number;
   max?: number;
   steps: Step[];
+  /** Absent when no metric of the workload ever had a value. */
+  metrics?: Metric[];
 }
 
 export interface TimelineEvent {

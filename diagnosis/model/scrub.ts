@@ -1,5 +1,5 @@
 // Takes out of an object the fields that may hold a secret, and has the masker learn those that do.
-import { isRecord } from "../../lib/model/json";
+import { isRecord, mapValues } from "../../lib/model/json";
 import type { KubeObject } from "../../lib/model/kube-object";
 import { HIDDEN, namesCredential, type Masker } from "./masker";
 
@@ -8,6 +8,9 @@ const LEFT_OUT = "[left out]";
 
 /** Both repeat the whole manifest. */
 const DROPPED = ["managedFields", "kubectl.kubernetes.io/last-applied-configuration"];
+
+/** Where a custom resource holds the contents of a Secret or a ConfigMap that is to be made. */
+const CONTENTS = ["data", "stringData", "binaryData", "encryptedData"];
 
 /** Each type of trigger has its own words for a credential, so this errs towards hiding. */
 const TRIGGER_CREDENTIAL = /pass|secret|token|key|cred|auth|connection|header|dsn|cert/i;
@@ -32,7 +35,11 @@ class Scrubber {
     if (typeof value === "string") return this.text(value, path);
     if (Array.isArray(value)) return this.list(value, path);
     if (!isRecord(value)) return value;
-    if (["env", "httpHeaders"].includes(path.at(-1) ?? "") && typeof value.value === "string") {
+    const key = path.at(-1) ?? "";
+    if (CONTENTS.includes(key) && Object.values(value).every((each) => typeof each === "string"))
+      return mapValues(value, () => LEFT_OUT);
+    const isVariable = /env$|^httpHeaders$/i.test(key) || namesCredential(String(value.name));
+    if (isVariable && typeof value.value === "string") {
       if (namesCredential(String(value.name))) this.masker.learn(value.value);
       else this.masker.learnWithin(value.value);
       return { ...value, value: LEFT_OUT };

@@ -2,7 +2,8 @@ import type { PoolSummary } from "../../components/core/model/cluster-profile";
 import { describeObject } from "../../lib/model/kube-object";
 import { lastTimeOf, type Sighting } from "./events";
 import type { History, Life } from "./history";
-import type { Lane, Span, Step, TimelineEvent } from "./report";
+import { metricsOf } from "./metrics";
+import type { Lane, Metric, Span, Step, TimelineEvent } from "./report";
 import { HPA_KIND, numberAt, REPLICATED, type Change, type State } from "./states";
 import { laneId, POOL_KIND, poolLaneId, type Subject } from "./subjects";
 
@@ -129,7 +130,37 @@ export class Timeline {
     const kinds = [HPA_KIND, ...this.history.readings.flatMap(({ scalers = [] }) => scalers)];
     const scalers = lives.filter(({ object }) => kinds.includes(object.kind));
     const { min, max } = bounds ?? boundsOf(scalers);
-    this.lanes.set(id, { id, ...subject, min, max, steps: stepsOf(changes, this.span) });
+    const steps = stepsOf(changes, this.span);
+    const metrics = this.metricsIn(scalers);
+    this.lanes.set(id, { id, ...subject, min, max, steps, ...(metrics.length > 0 && { metrics }) });
+  }
+
+  /** An HPA that was made again, as after a pause, continues the series of the one before. */
+  private metricsIn(scalers: readonly Life[]): Metric[] {
+    const all = scalers.flatMap(({ object, metrics, deletedAt }) => {
+      if (!metrics) return [];
+      return metricsOf(object).map(({ name, unit, target, targetIsPerReplica }): Metric => {
+        const asked = metrics.asked.of(name, deletedAt);
+        return {
+          name: this.history.triggerOf(object, name)?.name ?? name,
+          unit,
+          target,
+          targetIsPerReplica,
+          isPerReplica: targetIsPerReplica && asked.length === 0,
+          samples: asked.length > 0 ? asked : metrics.reported.of(name, deletedAt),
+        };
+      });
+    });
+    const alike = Map.groupBy(
+      all.filter(({ samples }) => samples.length > 0),
+      (metric) => JSON.stringify({ ...metric, samples: [] }),
+    );
+    return [...alike.values()].flatMap((parts) =>
+      parts.slice(0, 1).map((first) => ({
+        ...first,
+        samples: parts.flatMap(({ samples }) => samples).sort((a, b) => a.at - b.at),
+      })),
+    );
   }
 
   /** A cloud names a pool's group after it, such as `aks-gpu-1234-vmss`. It only places a marker. */

@@ -1,6 +1,7 @@
 // A real API server and scheduler. Pods execute nowhere here, so a small server gives their logs.
 import { LENSES } from "../support/history";
 import { lens } from "../../components/keda/findings";
+import { ownerLabels } from "../../components/core/model/marks";
 import { once } from "node:events";
 import { appendFile, readFile } from "node:fs/promises";
 import https from "node:https";
@@ -16,12 +17,12 @@ import { startTestCluster, type TestCluster } from "../support/control-plane";
 import { filesIn, occurrences } from "../support/diagnosis";
 import { crash } from "../support/scaling";
 
-const SCALED_OBJECTS = "scaledobjects.keda.sh";
 const IN_LOGS = ["secret", "deleted", "env", "flag", "trigger", "header", "url", "stack"];
 
 let cluster: TestCluster;
 let kubelet: https.Server;
 let outputs = 0;
+const asked: string[] = [];
 
 const create = (apiVersion: string, kind: string, name: string, rest: any = {}) =>
   cluster.client.create<any>({
@@ -47,6 +48,20 @@ async function runPod(namespace: string, name: string, container: object = {}, a
   await cluster.client.patch(refOf(pod), { status }, "status");
 }
 
+async function define(kind: string, scope: string, metadata = {}, apiVersion = "example.com/v1") {
+  const [group, name] = apiVersion.split("/");
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = {
+    openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
+  };
+  const versions = [{ name, served: true, storage: true, schema }];
+  await create("apiextensions.k8s.io/v1", "CustomResourceDefinition", `${plural}.${group}`, {
+    metadata: { ...metadata, namespace: undefined },
+    spec: { group, scope, names: { kind, plural }, versions },
+  });
+  await vi.waitUntil(() => cluster.client.resourceFor({ apiVersion, kind }), { timeout: 30_000 });
+}
+
 function diagnostician(site: Partial<Site> = {}) {
   const whole = { name: "cluster", kubeconfig: cluster.kubeconfig, scope: {}, pools: {} };
   const sites = [{ ...whole, processes: [{ folder: cluster.folder }], ...site }];
@@ -70,8 +85,12 @@ beforeAll(async () => {
     ["crt", "key"].map((type) => readFile(path.join(cluster.folder, "pki", `server.${type}`))),
   );
   kubelet = https.createServer({ cert, key }, ({ url = "" }, response) => {
+    asked.push(url);
     if (url.includes("/mute/")) response.writeHead(500).end("the disk is gone");
-    else if (url.includes("/keda-operator/"))
+    else if (url.includes("/leaving/") && url.includes("follow=true")) {
+      response.write(`${"an early line\n".repeat(60_000)}${plantedLine()}`);
+      setTimeout(() => response.end("shutting down\n"), 200);
+    } else if (url.includes("/keda-operator/"))
       response.end('{"namespace": "ours"} scaled\n{"namespace": "theirs"} scaled\n');
     else
       response.end(`log of ${url.split("?")[0]}\n${url.includes("/ours/") ? plantedLine() : ""}`);
@@ -86,18 +105,7 @@ beforeAll(async () => {
       conditions: [{ type: "Ready", status: "True" }],
     },
   });
-  const schema = {
-    openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true },
-  };
-  await create("apiextensions.k8s.io/v1", "CustomResourceDefinition", SCALED_OBJECTS, {
-    ...clusterWide,
-    spec: {
-      group: "keda.sh",
-      scope: "Namespaced",
-      names: { kind: "ScaledObject", plural: "scaledobjects" },
-      versions: [{ name: "v1alpha1", served: true, storage: true, schema }],
-    },
-  });
+  await define("ScaledObject", "Namespaced", {}, "keda.sh/v1alpha1");
   for (const namespace of ["ours", "theirs", "keda"]) {
     await create("v1", "Namespace", namespace, clusterWide);
     await create("v1", "ServiceAccount", "default", { metadata: { namespace } }).catch(() => {});
@@ -106,9 +114,6 @@ beforeAll(async () => {
   await runPod("keda", "keda-operator");
   await runPod("keda", "theirs-neighbour");
   await runPod("ours", "mute");
-  const served = () =>
-    cluster.client.resourceFor({ apiVersion: "keda.sh/v1alpha1", kind: "ScaledObject" });
-  await vi.waitUntil(served, { timeout: 30_000 });
 });
 
 afterAll(async () => {
@@ -184,6 +189,81 @@ it("records what a suite has cleaned up, and writes no planted secret anywhere",
   ]);
 });
 
+const removeAtOnce = (name: string) =>
+  cluster.client.connection.text("DELETE", `/api/v1/namespaces/ours/pods/${name}`, {
+    body: { gracePeriodSeconds: 0 },
+  });
+
+it("keeps the end of the logs of pods that were deleted, also after they had finished", async () => {
+  const recorder = diagnostician();
+  await recorder.record();
+  const pod = (name: string) => ({ apiVersion: "v1", kind: "Pod", namespace: "ours", name });
+  const read = async (name: string, change: () => Promise<unknown>) => {
+    const from = asked.length;
+    await change();
+    await vi.waitUntil(() => asked.slice(from).filter((url) => url.includes(name)).length === 2, {
+      timeout: 30_000,
+    });
+  };
+  for (let round = 0; round < 2; round++) {
+    await runPod("ours", "leaving");
+    await read("leaving", () => cluster.client.delete(pod("leaving")));
+    await removeAtOnce("leaving");
+  }
+  for (const name of ["finished", "stays"]) {
+    await runPod("ours", name);
+    await read(name, () =>
+      cluster.client.patch(pod(name), { status: { phase: "Failed" } }, "status"),
+    );
+  }
+  await cluster.client.delete(pod("finished"));
+  await new Promise((resolve) => setTimeout(resolve, 500));
+
+  const { text } = await write(recorder);
+  const folder = "clusters/cluster/logs/deleted-pods/ours/";
+  const kept = Object.keys(text).filter((file) => file.startsWith(folder));
+  expect(kept.map((file) => file.slice(folder.length)).sort()).toEqual(
+    ["finished", "leaving", "leaving_2"].flatMap((name) => [
+      `${name}/main.log`,
+      `${name}/main.previous.log`,
+    ]),
+  );
+  const log = text[`${folder}leaving/main.log`]!;
+  expect(log).toMatch(/^an early line\n[^]*\[secret\] and so on\nshutting down\n$/);
+  expect(log.length).toBeLessThanOrEqual(512 * 1024);
+  expect(text["clusters/cluster/logs/pods/ours/stays/main.log"]).toContain("log of");
+  expect(occurrences(text, /PLANTED-stack|LS0tLS1CRUdJT/)).toEqual([]);
+});
+
+it("saves the custom resources of the CRDs that Scalebed installed, also deleted ones", async () => {
+  const labels = ownerLabels({ project: "p", stack: "ci" });
+  await define("Widget", "Namespaced", { labels });
+  await define("Node", "Cluster", { labels });
+  await define("Foreign", "Namespaced");
+  const recorder = diagnostician();
+  await recorder.record();
+  const spec = {
+    size: 3,
+    password: "PLANTED-field",
+    parameters: [{ name: "db_password", value: "PLANTED-parameter" }],
+    template: { stringData: { anything: "PLANTED-content" } },
+    note: "made with PLANTED-stack",
+  };
+  await create("example.com/v1", "Widget", "kept", { spec });
+  await create("example.com/v1", "Widget", "theirs-widget", { metadata: { namespace: "theirs" } });
+  await create("example.com/v1", "Node", "theirs-too", { metadata: { namespace: undefined } });
+  await create("example.com/v1", "Foreign", "unrelated");
+  await cluster.client.delete(refOf(await create("example.com/v1", "Widget", "brief", { spec })));
+  await new Promise((resolve) => setTimeout(resolve, 500));
+
+  const { text, clusters } = await write(recorder);
+  expect(text["clusters/cluster/objects/Widget.example.com.yaml"]).toMatch(/kept[^]*size: 3/);
+  expect(text["clusters/cluster/objects/deleted/Widget.example.com.yaml"]).toContain("brief");
+  expect(text["clusters/cluster/objects/Node.example.com.yaml"]).toContain("theirs-too");
+  expect(occurrences(text, /unrelated|PLANTED-(field|parameter|content|stack)/)).toEqual([]);
+  expect(JSON.stringify(clusters)).not.toMatch(/Widget|theirs-too/);
+});
+
 const SHARE = { namespaces: ["ours"], addons: [{ namespace: "keda", names: lens.names }] };
 
 it("reads only our namespaces and KEDA's own objects on a shared cluster", async () => {
@@ -192,6 +272,7 @@ it("reads only our namespaces and KEDA's own objects on a shared cluster", async
   expect(text["clusters/cluster/logs/pods/keda/keda-operator/main.log"]).toContain(
     '"ours"} scaled',
   );
+  expect(text["clusters/cluster/objects/Widget.example.com.yaml"]).toContain("name: kept");
   expect(recorded).toBe(false);
   for (const file of ["timeline.html", "summary.md"])
     expect(text[file]).toContain("Nothing recorded this timeline");

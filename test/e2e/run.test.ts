@@ -118,7 +118,10 @@ describe("a scaling test that fails", () => {
   const folder = () => diagnostics("scaling-pr-7");
 
   it("leaves a diagnosis that outlasts the stack, names the causes, and holds no secret", async () => {
-    const broken = http.createServer((_, response) => response.writeHead(503).end());
+    let queued = 0;
+    const broken = http.createServer(({ url }, response) =>
+      url === "/queue" ? response.end(`{"n": ${++queued}}`) : response.writeHead(503).end(),
+    );
     await once(broken.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => broken.close().closeAllConnections());
     const url = `http://user:PLANTED-url@127.0.0.1:${(broken.address() as AddressInfo).port}/PLANTED-secret`;
@@ -128,7 +131,23 @@ describe("a scaling test that fails", () => {
       type: "metrics-api",
       metadata: { url, valueLocation: "n", targetValue: "1" },
     };
+    // It stays at 0 replicas, where its HPA reports no metric.
+    const queue = {
+      type: "metrics-api",
+      name: "queue",
+      metadata: {
+        ...trigger.metadata,
+        url: `${new URL(url).origin}/queue`,
+        activationTargetValue: "100000",
+      },
+    };
     const items = [
+      workload("Deployment", "idle", podSpec(), 0),
+      {
+        ...SCALED_OBJECT,
+        metadata: { name: "idle", namespace: "default" },
+        spec: { scaleTargetRef: { name: "idle" }, pollingInterval: 1, triggers: [queue] },
+      },
       workload("Deployment", "model", gpus(1), 2),
       workload("Deployment", "giant", gpus(8), 1),
       workload("Deployment", "router", podSpec(), 0),
@@ -148,6 +167,7 @@ describe("a scaling test that fails", () => {
       kubectl wait --timeout=120s deploy/model --for=jsonpath={.status.readyReplicas}=1
       kubectl wait --timeout=120s scaledobject/router --for=condition=Ready=False
       timeout 120 sh -c 'until kubectl get events | grep -q "max node group size"; do sleep 0.2; done'
+      kubectl wait --timeout=120s scaledobject/idle --for=jsonpath={.status.health.*.status}=Happy
       kubectl delete -f scaling.json
       exit 5`;
     const { stderr } = await project.scalebed(
@@ -170,6 +190,11 @@ describe("a scaling test that fails", () => {
     expect(files["clusters/cluster/objects/deleted/ScaledObject.yaml"]).toContain("metrics-api");
     expect(files["clusters/cluster/objects/Node.yaml"]).toContain("scalebed.dev/pool: gpu");
     expect(diagnosisIn(folder()).notCollected).toEqual([]);
+    const idle = diagnosisIn(folder()).clusters[0].workloads.find(
+      ({ name }: any) => name === "idle",
+    );
+    expect(idle.metrics).toMatchObject([{ name: "queue", target: 1, isPerReplica: false }]);
+    expect(idle.metrics[0].samples[0].value).toBeGreaterThan(0);
 
     const late = await project.scalebed(["diagnose", "scaling", "--pr", "7"], { status: 1 });
     expect(late.stderr).toContain(`Its last diagnosis is in ${folder()}`);
@@ -191,6 +216,9 @@ describe("a scaling test that fails", () => {
       .first()
       .hover({ force: true });
     expect(await page.locator("#tip").textContent()).toContain("503");
+    expect(await page.locator(".of-metric:has(path.metric) + .lane .name").textContent()).toBe(
+      "idle",
+    );
     expect(mishaps).toEqual([]);
   });
 });

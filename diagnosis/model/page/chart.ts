@@ -73,9 +73,13 @@ export function chartsOf(
 }
 
 /** In a rebuilt timeline everything has a beginning, which is no news. */
-function isQuiet({ lane: { steps }, events, findings }: Row, recorded: boolean): boolean {
+function isQuiet(
+  { lane: { steps, metrics = [] }, events, findings }: Row,
+  recorded: boolean,
+): boolean {
   const changed = recorded ? steps.length > 1 : new Set(steps.map(sizeOf).filter(Boolean)).size > 1;
-  return findings.length + events.length === 0 && !changed;
+  const moved = metrics.some(({ samples }) => samples.length > 1);
+  return findings.length + events.length === 0 && !changed && !moved;
 }
 
 function chart(
@@ -120,7 +124,8 @@ function legendOf(readings: readonly Reading[]): string[][] {
     ["swatch unready", "not ready"],
     ["swatch pending", "pending"],
     ["rule wanted", "wanted"],
-    ["rule max", "max"],
+    ["rule max", "max or target"],
+    ["rule metric", "metric"],
     ...readings.flatMap(({ marks }) => (marks ? [["mark addon", marks.legend]] : [])),
     ["mark hpa", "HPA"],
     ["mark autoscaler", "autoscaler"],

@@ -5,6 +5,8 @@ import { sizeOf } from "../timeline";
 import type { Axis } from "./axis";
 import { html, type Markup } from "./html";
 import { eventStrip, type PlottedEvent } from "./markers";
+import { metricRow } from "./metric-rows";
+import { outline } from "./outline";
 
 export const PENDING_KIND = "Pending";
 
@@ -24,20 +26,6 @@ const BANDS: Record<string, Level> = {
   unready: ({ ready, unready }) => ready + unready,
   ready: ({ ready }) => ready,
 };
-
-/** Heights are counts, upside down. The view box turns them into pixels. */
-function outline(steps: readonly Step[], level: Level, axis: Axis): string {
-  let drawing = false;
-  const moves = steps.map((step) => {
-    const [x, count] = [axis.percent(step.at), level(step)];
-    const from = drawing ? `H${x}` : "";
-    const to = count === undefined ? "" : drawing ? `V${-count}` : `M${x} ${-count}`;
-    drawing = count !== undefined;
-    return from + to;
-  });
-  const last = steps.at(-1);
-  return moves.join("") + (last && level(last) !== undefined ? "H100" : "");
-}
 
 function plot({ steps }: Lane, top: number, max: number | undefined, axis: Axis): Markup {
   const bands = Object.entries(BANDS)
@@ -92,20 +80,22 @@ export function laneRow({ lane, anchor, events, findings }: Row, axis: Axis): Ma
     ></div>`;
   });
   const sort = [POOL_KIND, PENDING_KIND].includes(lane.kind) ? lane.kind.toLowerCase() : "workload";
-  return html`<div class="lane of-${sort} ${peak === 0 && "empty"}" id="${anchor}">
-    <div class="label">
-      <div class="name" title="${lane.name}">${lane.name}</div>
-      <div class="about" title="${description(lane)}">${description(lane)}</div>
-      <div>${findings.slice(0, 6).map(({ finding, number }) => badge(finding, number))}</div>
-    </div>
-    <div class="scale"><span>${top}</span><span>0</span></div>
-    <div class="window" data-steps="${JSON.stringify(steps)}">
-      <div class="track">
-        ${spells}
-        <div class="plot">${plot(lane, top, max, axis)}</div>
-        ${eventStrip(events, axis)}
+  const metrics = (lane.metrics ?? []).map((metric) => metricRow(lane, metric, axis));
+  return html`${metrics}
+    <div class="lane of-${sort} ${peak === 0 && "empty"}" id="${anchor}">
+      <div class="label">
+        <div class="name" title="${lane.name}">${lane.name}</div>
+        <div class="about" title="${description(lane)}">${description(lane)}</div>
+        <div>${findings.slice(0, 6).map(({ finding, number }) => badge(finding, number))}</div>
       </div>
-    </div>
-    <div class="ending">${ending(lane)}</div>
-  </div>`;
+      <div class="scale"><span>${top}</span><span>0</span></div>
+      <div class="window" data-steps="${JSON.stringify(steps)}">
+        <div class="track">
+          ${spells}
+          <div class="plot">${plot(lane, top, max, axis)}</div>
+          ${eventStrip(events, axis)}
+        </div>
+      </div>
+      <div class="ending">${ending(lane)}</div>
+    </div>`;
 }

@@ -37,6 +37,10 @@ function enableTimeline(timeline) {
 
   function readout(plot, x) {
     const time = timeAt(x);
+    if (plot.dataset.values) {
+      const [, value = "no value"] = JSON.parse(plot.dataset.values).findLast(([at]) => at <= time) ?? [];
+      return [element("b", clock(time, 1) + "  " + value)];
+    }
     const [, ready, unready, pending, wanted] = JSON.parse(plot.dataset.steps).findLast(
       ([at]) => at <= time,
     );

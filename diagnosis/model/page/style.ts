@@ -67,6 +67,7 @@ dd { max-height: 12em; margin: 0; overflow-y: auto; white-space: pre-wrap; }
 .swatch.unready { background: linear-gradient(90deg, var(--unready) 50%, var(--new-node) 50%); }
 .swatch.pending { background: var(--pending); }
 .rule { width: 16px; border-top: 2px solid var(--text); }
+.rule.metric { border-color: var(--addon); }
 .rule.max { border-top: 2px dashed var(--muted); }
 
 #timeline { --zoom: 1; --from: 0; position: relative; }
@@ -77,6 +78,9 @@ dd { max-height: 12em; margin: 0; overflow-y: auto; white-space: pre-wrap; }
 .lane + .lane { border-top: 1px solid color-mix(in srgb, var(--line) 55%, transparent); }
 .lane:target { background: color-mix(in srgb, var(--link) 8%, transparent); }
 .lane.of-pool { --height: 40px; }
+.lane.of-metric { --height: 36px; }
+.lane.of-metric + .lane { border-top: 0; }
+.of-metric .name { color: var(--addon); font-size: 13px; -webkit-line-clamp: 1; }
 .lane.empty, .lane.of-pending { --height: 30px; }
 .lane.of-pool { --ready: var(--node); --unready: var(--new-node); }
 .lane.axis {
@@ -108,6 +112,7 @@ path.ready { fill: var(--ready); }
 path.unready { fill: var(--unready); }
 path.pending { fill: var(--pending); }
 path.wanted { stroke: var(--text); stroke-width: 2; }
+path.metric { stroke: var(--addon); stroke-width: 2; }
 path.max { stroke: var(--muted); stroke-width: 1.5; stroke-dasharray: 5 4; }
 .spell {
   position: absolute; top: 2px; bottom: 0; min-width: 2px; border-top: 3px solid var(--tone);
