@@ -44,7 +44,11 @@ export const kueue = (clusterSection: z.ZodType<ClusterSection>): KueueAddon => 
     const clusters = [spec.cluster, ...Object.values(workersOf(spec))];
     const onHost = clusters.some((cluster) => platformOf(cluster).addonsOnHost);
     const crds = crdFilesOf(frameworksOf(spec.kueue)).map(({ module }) => module);
+    const hasCharts = Object.values(spec.kueue.workers).some(
+      ({ charts = {} }) => Object.keys(charts).length > 0,
+    );
     return [
+      ...(hasCharts ? (["helm"] as const) : []),
       ...(onHost ? (["kueue"] as const) : []),
       ...["kueue" as const, ...new Set(crds)].map((manifests) => ({ manifests })),
     ];

@@ -3,6 +3,8 @@ import { faultIf, faultsUnder, type Fault } from "../../lib/model/errors";
 import { isImageReference } from "../../lib/model/images";
 import { isLabelKey } from "../../lib/model/names";
 import { KUEUE_VERSION } from "../../lib/model/versions";
+import { releaseFaults } from "../charts/model";
+import { chartsSection, manifestsSection } from "../charts/schema";
 import type { PlatformOf, RuleContext } from "../core/addon";
 import type { ClusterSection, StackBase } from "../core/model/stack";
 import type { Platform } from "../core/platform";
@@ -37,6 +39,8 @@ const workerKeys = {
   )
     .optional()
     .describe("For existing: its API server as the manager reaches it. Default: found."),
+  charts: chartsSection.optional().describe("Helm charts to install on it, by name."),
+  manifests: manifestsSection.optional().describe("Plain manifests to apply to it, by name."),
 };
 
 const kueueKeys = {
@@ -94,7 +98,7 @@ function siteOf({ createsCluster, outlivesMachine, addonsOnHost }: Platform): Si
 }
 
 function workerFaults(
-  { cluster, server }: Worker,
+  { cluster, server, charts, manifests }: Worker,
   { cluster: manager, pr }: KueueStack,
   platformOf: PlatformOf,
 ): Fault[] {
@@ -104,6 +108,7 @@ function workerFaults(
   const { whyNoWorker } = platformOf(cluster);
   return [
     ...faultsUnder(["cluster"], platformOf(cluster).faults?.(cluster) ?? []),
+    ...releaseFaults({ charts, manifests }),
     ...faultIf(
       Boolean(unreachable),
       platform,

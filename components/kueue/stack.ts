@@ -7,18 +7,18 @@ import {
   ScalebedError,
 } from "../../lib/model/errors";
 import { mapValues } from "../../lib/model/json";
-import { groupKind, kindsDefinedBy, type ServedKind } from "../../lib/model/kinds";
 import type { AddonPlan, DeclaredAddon, PlanContext, PlatformOf } from "../core/addon";
 import type { Cluster } from "../core/cluster";
 import { isStanding } from "../core/model/cluster-profile";
 import type { KueueOutput } from "../core/model/outputs";
 import { PREFIX, workerClusterName, type StackBase } from "../core/model/stack";
-import { allTenantNamespaces } from "../core/model/tenant-namespaces";
+import { allTenantNamespaces, tenantNamespaceKeys } from "../core/model/tenant-namespaces";
 import type { ClusterPlan, StackContext } from "../core/platform";
 import { summarisePools } from "../pools/model";
+import { kindsOf, withoutKinds } from "./model/kinds";
 import { QUEUE } from "./model/queues";
 import { KUEUE_NAMESPACE } from "./model/settings";
-import { MultiKueue, type MultiKueuePlan } from "./multikueue";
+import { MultiKueue, type WorkerArgs } from "./multikueue";
 import type { KueueSection } from "./schema";
 
 /** A platform speaks of the stack's own cluster. These say that it is a worker's. */
@@ -51,13 +51,18 @@ async function planWorkerClusters(
   return Object.fromEntries(await Promise.all(planned));
 }
 
-/** A framework's CRD that one of the stack's releases brings is left to that release. */
-function withoutKinds(plan: MultiKueuePlan, kinds: readonly ServedKind[]): MultiKueuePlan {
-  const brought = new Set(kinds.map(groupKind));
-  const frameworkCrds = plan.kueue.frameworkCrds.filter(
-    (crd) => !kindsDefinedBy([crd]).some((kind) => brought.has(groupKind(kind))),
-  );
-  return { ...plan, kueue: { ...plan.kueue, frameworkCrds } };
+function workerArgs(
+  spec: StackBase,
+  { charts = {}, manifests = {}, ...rest }: Omit<WorkerArgs, "profile"> = {},
+  secret: boolean,
+): Omit<WorkerArgs, "profile"> {
+  return {
+    ...rest,
+    charts: mapValues(charts, (chart) => ({ ...chart, secret })),
+    manifests: mapValues(manifests, (each) => ({ ...each, secret })),
+    pr: spec.pr,
+    namespaceKeys: tenantNamespaceKeys(spec),
+  };
 }
 
 /** With `wiring: none` and workers, `kubeconfig` has every cluster in it. */
@@ -108,14 +113,16 @@ export async function planStackKueue(
     ...section,
     laterNamespaces,
     exemptNamespaces: earlier.homes,
-    workers: mapValues(clusters, ({ profile }, name) => ({ ...section.workers[name], profile })),
+    workers: mapValues(clusters, ({ profile }, name) => ({
+      ...workerArgs(spec, section.workers[name], secret),
+      profile,
+    })),
     secretConfig: secret,
   }).catch((error: unknown) => {
     throw errorUnder([`${PREFIX}kueue`], error);
   });
-  const { release, frameworkCrds } = plan.kueue;
   return {
-    kinds: kindsDefinedBy([...(release?.objects ?? []), ...frameworkCrds]),
+    kinds: kindsOf(plan.kueue),
     homes: [KUEUE_NAMESPACE],
     namespaces: plan.queues ? section.namespaces : [],
     declare({ cluster: manager, expiresAt, laterKinds }) {
@@ -123,7 +130,7 @@ export async function planStackKueue(
       const kueue = new MultiKueue("kueue", {
         manager,
         workers,
-        plan: withoutKinds(plan, laterKinds),
+        plan: { ...plan, kueue: withoutKinds(plan.kueue, laterKinds) },
       });
       const namespaces = [...new Set([...section.namespaces, ...laterNamespaces])];
       return {

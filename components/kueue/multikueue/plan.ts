@@ -1,14 +1,16 @@
 import { KubeClient } from "../../../lib/kube/client";
-import { refuseFaults } from "../../../lib/model/errors";
+import { errorUnder, refuseFaults } from "../../../lib/model/errors";
 import { NAMESPACE } from "../../../lib/model/kinds";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { hashedName } from "../../../lib/model/names";
 import type { ResourceList } from "../../../lib/model/quantity";
+import { Charts, type ChartsPlan, type ChartsPlanArgs } from "../../charts";
 import { refuseForeignObjects } from "../../core/live/ownership";
 import { isStanding, type ClusterProfile } from "../../core/model/cluster-profile";
 import { currentOwner } from "../../core/owner";
 import type { Dispatched } from "../live/drain";
 import { dispatchedApis } from "../model/frameworks";
+import { kindsOf, withoutKinds } from "../model/kinds";
 import { accountObjects, accountToken, linkObjects, WORKER_ACCOUNT } from "../model/link";
 import { localQueue } from "../model/queues";
 import { quotaOf, sumOf, withGiven } from "../model/quota";
@@ -23,7 +25,11 @@ import { planKueue, type KueuePlan } from "../plan";
 import { KueueQueues } from "../queues";
 import { routesTo, sameClusterFaults } from "./routes";
 
-export interface WorkerArgs {
+/** Its `charts` and `manifests` are installed after its Kueue, and before the manager is linked to it. */
+export interface WorkerArgs extends Pick<
+  ChartsPlanArgs,
+  "charts" | "manifests" | "pr" | "namespaceKeys"
+> {
   profile: ClusterProfile;
   /** What its queue admits, such as `{ cpu: 8 }`. Default: its pools' GPUs, and no other limit. */
   quota?: ResourceList;
@@ -50,6 +56,8 @@ export interface MultiKueueArgs extends KueueArgs {
 
 export interface WorkerPlan {
   kueue: KueuePlan;
+  /** Left out when it has none. */
+  releases?: ChartsPlan;
   /** Left out with `wiring: none`. */
   wiring?: {
     queues: Manifest[];
@@ -104,13 +112,37 @@ function planOne(
   });
 }
 
+async function planContents(
+  name: string,
+  { profile, charts, manifests, pr, namespaceKeys }: WorkerArgs,
+  settings: Settings,
+): Promise<Pick<WorkerPlan, "kueue" | "releases">> {
+  const kueue = await planOne(profile, settings, "worker");
+  if (Object.keys({ ...charts, ...manifests }).length === 0) return { kueue };
+  const { wiring, namespaces, laterNamespaces } = settings;
+  const queued = wiring === "full" ? [...namespaces, ...laterNamespaces] : [];
+  const releases = await Charts.plan(profile, {
+    charts,
+    manifests,
+    pr,
+    namespaceKeys,
+    providedNamespaces: [...(kueue.release ? [KUEUE_NAMESPACE] : []), ...queued],
+    kinds: kindsOf(kueue),
+  }).catch((error: unknown) => {
+    throw errorUnder(["workers", name], error);
+  });
+  return { kueue: withoutKinds(kueue, releases.kinds), releases };
+}
+
 async function planWorker(
-  { profile, quota }: WorkerArgs,
+  name: string,
+  worker: WorkerArgs,
   settings: Settings,
   server?: string,
 ): Promise<WorkerPlan> {
-  const kueue = await planOne(profile, settings, "worker");
-  if (settings.wiring === "none") return { kueue };
+  const { profile, quota } = worker;
+  const { kueue, releases } = await planContents(name, worker, settings);
+  if (settings.wiring === "none") return { kueue, releases };
   const frameworks = frameworksOf(settings);
   // The namespace of someone else's Kueue is no place for our account.
   const home = kueue.release ? KUEUE_NAMESPACE : WORKER_ACCOUNT;
@@ -127,6 +159,7 @@ async function planWorker(
   const kinds = dispatchedApis(frameworks).map(({ apiVersion, kind }) => ({ apiVersion, kind }));
   return {
     kueue,
+    releases,
     wiring: { queues, account, token, server, dispatched: { origin: origin(), kinds } },
   };
 }
@@ -146,7 +179,8 @@ export async function planMultiKueue(
   const kueue = await planOne(manager, settings, "manager");
   const planned = await Promise.all(
     Object.entries(workers).map(
-      async ([name, worker]) => [name, await planWorker(worker, settings, routes[name])] as const,
+      async ([name, worker]) =>
+        [name, await planWorker(name, worker, settings, routes[name])] as const,
     ),
   );
   const plan = { kueue, workers: Object.fromEntries(planned), laterQueues: [] };

@@ -1,5 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { proxyFor } from "../../../lib/kube/access/proxy";
+import { Charts } from "../../charts";
 import type { Cluster } from "../../core/cluster";
 import { isStanding } from "../../core/model/cluster-profile";
 import { ObjectSet, type ClusterObject } from "../../core/object-set";
@@ -31,8 +32,18 @@ export class MultiKueueWorker extends pulumi.ComponentResource {
     super("scalebed:index:MultiKueueWorker", name, {}, options);
     const { cluster, plan } = args;
     const kueue = new Kueue(name, { cluster, plan: plan.kueue }, { parent: this });
-    this.ready = [...cluster.ready, ...(plan.wiring ? this.wire(kueue, plan.wiring) : kueue.ready)];
+    const ready = plan.wiring
+      ? this.wire(kueue, plan.wiring)
+      : [...kueue.ready, ...this.declareReleases(kueue.ready)];
+    this.ready = [...cluster.ready, ...ready];
     this.registerOutputs();
+  }
+
+  private declareReleases(dependsOn: pulumi.Resource[]): pulumi.Resource[] {
+    const { cluster, plan } = this.args;
+    if (!plan.releases) return [];
+    const args = { cluster, plan: plan.releases };
+    return new Charts(`${this.name}:charts`, args, { parent: this, dependsOn }).ready;
   }
 
   private wire(kueue: Kueue, wiring: Wiring): pulumi.Resource[] {
@@ -42,6 +53,7 @@ export class MultiKueueWorker extends pulumi.ComponentResource {
       { cluster, plan: wiring.queues, dispatched: wiring.dispatched },
       { parent: this, dependsOn: kueue.ready },
     );
+    const releases = this.declareReleases(queues.ready);
     // On a cluster that stays, the account goes before the drain, so that nothing more can arrive.
     const account = this.declareAccount(
       wiring,
@@ -53,7 +65,10 @@ export class MultiKueueWorker extends pulumi.ComponentResource {
     const link = new ObjectSet(
       `${this.name}-link`,
       { cluster: manager.cluster, objects },
-      { parent: this, dependsOn: [...manager.kueue.ready, ...kueue.ready, ...account.resources] },
+      {
+        parent: this,
+        dependsOn: [...manager.kueue.ready, ...kueue.ready, ...releases, ...account.resources],
+      },
     );
     const connected = whenActive(
       `${this.name}-link`,

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { toolsFor } from "../../../program/needs";
 import { parseStack } from "../../../program/parse";
 import { faultsOf } from "../../support/faults";
 
@@ -45,6 +46,12 @@ test("only a worker that its manager can reach is accepted", () => {
   expect(refused).toEqual(["kind to local", "aks to local", "aks to kind"]);
 });
 
+test("a worker's chart needs Helm", () => {
+  const needs = (keys: object) => toolsFor(parseStack(pair("local", "local", keys)));
+  expect(needs({ manifests: { crds: { source: "./crds" } } })).not.toContain("helm");
+  expect(needs({ charts: { lws: { chart: "./lws" } } })).toContain("helm");
+});
+
 const named = { cluster: { platform: "local", name: "same" } };
 
 test.each([
@@ -67,6 +74,10 @@ test.each([
   [
     pair("local", "local", { cluster: { platform: "local", kubernetesVersion: "1.20" } }),
     /workers.a.cluster.kubernetesVersion: local has no/,
+  ],
+  [
+    pair("local", "local", { charts: { lws: { chart: "./lws", dependsOn: "crds" } } }),
+    /^scalebed:kueue.workers.a.charts.lws.dependsOn: "crds" is not declared/,
   ],
   [{ ...pair("local", "existing"), pr: 7 }, /never takes over a cluster that others share/],
 ])("refuses %j", (sections, message) => {
