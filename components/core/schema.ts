@@ -145,3 +145,6 @@ export const variableName = textThat(
   (value) => /^[A-Za-z_]\w*$/.test(value),
   "a variable's name, such as HF_TOKEN, with no $",
 );
+
+/** A relative one starts at the folder of `Pulumi.yaml`. */
+export const filePath = textThat((value) => /^[^\0]+$/.test(value), "a path, such as ./bin");

@@ -35,12 +35,13 @@ export const keda = {
   outputKeys: ({ keda: { mode } }) =>
     mode === "none" ? {} : { keda: { version: "", namespace: "", managedBy: "" } },
 
-  tools({ cluster, keda: { mode, source, version } }, platformOf) {
+  tools({ cluster, keda }, platformOf) {
+    const { mode, source, version } = keda;
     if (mode === "none" || mode === "existing") return [];
-    const programs = platformOf(cluster).addonsOnHost ? KEDA_PROGRAMS : [];
+    const programs = platformOf(cluster).addonsOnHost && !keda.programs ? KEDA_PROGRAMS : [];
     return [
       ...programs.map((program) => ({ program, version })),
-      ...(source === "module" ? [{ manifests: "keda" } as const] : []),
+      ...(source === "module" && !keda.manifests ? [{ manifests: "keda" } as const] : []),
       ...(source === "chart" ? (["helm"] as const) : []),
     ];
   },

@@ -123,11 +123,13 @@ export class KedaRelease {
     dependsOn: pulumi.Resource[],
   ): HostProcesses {
     const { name, cluster, namespace, parent } = this.target;
+    const { programs, running } = this.install;
     const processes = certificate.apply(({ certificateFolder }) =>
       kedaProcesses(objects, {
         namespace,
         certificateFolder,
-        programOf: (part) => ({ tool: `keda-${part}`, version: this.install.running }),
+        programOf: (part) =>
+          programs ? { path: programs[part] } : { tool: `keda-${part}`, version: running },
       }),
     );
     return new HostProcesses(

@@ -1,5 +1,6 @@
+import { projectManifests } from "../../lib/host/kustomize";
 import { moduleManifests } from "../../lib/host/module-manifests";
-import { InputError } from "../../lib/model/errors";
+import { errorUnder, InputError } from "../../lib/model/errors";
 import { mergeValues } from "../../lib/model/json";
 import { isCrd } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
@@ -10,7 +11,7 @@ import { namespacesOf, objectsOf, type PlannedRelease, type Releases } from "../
 import type { ClusterProfile } from "../core/model/cluster-profile";
 import { fitRestrictedScc } from "../core/model/restricted-scc";
 import { currentOwner } from "../core/owner";
-import { chartValues, moduleRelease } from "./model/manifests";
+import { chartValues, moduleRelease, usersRelease, type KedaPart } from "./model/manifests";
 import type { KedaArgs, KedaPlanOptions } from "./model/settings";
 import { kedaChartUrl } from "./model/versions";
 
@@ -23,6 +24,8 @@ export interface ManifestInstall {
   warnings: string[];
   /** The version of the binaries that run on this machine, where pods do not execute. */
   running?: string;
+  /** The user's own binaries, which run in their place. */
+  programs?: Record<KedaPart, string>;
 }
 
 type Settings = KedaArgs & { version: string; namespace: string };
@@ -32,6 +35,14 @@ async function kedaRelease(
   settings: Settings,
   secret = false,
 ): Promise<Releases> {
+  if (settings.manifests !== undefined) {
+    const objects = await projectManifests(settings.manifests)
+      .then((given) => usersRelease(given, settings, profile))
+      .catch((error: unknown) => {
+        throw errorUnder(["scalebed:keda", "manifests"], error);
+      });
+    return { manifests: { keda: { objects } } };
+  }
   if (settings.source === "module") {
     const objects = moduleRelease(await moduleManifests("keda", "default"), settings, profile);
     return { manifests: { keda: { objects } } };

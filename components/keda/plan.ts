@@ -1,10 +1,18 @@
 import { ensurePrograms } from "../../lib/host/tools";
-import { faultsUnder, InputError, refuseFaults } from "../../lib/model/errors";
+import { errorUnder, faultIf, faultsUnder, InputError, refuseFaults } from "../../lib/model/errors";
 import { KEDA_MODULE_VERSION, KEDA_PROGRAMS } from "../../lib/model/versions";
 import { isStanding, type ClusterProfile } from "../core/model/cluster-profile";
 import type { KedaOutput } from "../core/model/outputs";
 import { currentOwner } from "../core/owner";
-import { kedaFaults, NO_KEDA_YET, type KedaArgs, type KedaPlanOptions } from "./model/settings";
+import { findKedaPrograms } from "./host/programs";
+import {
+  givenSource,
+  kedaFaults,
+  NO_KEDA_YET,
+  NO_PROGRAMS,
+  type KedaArgs,
+  type KedaPlanOptions,
+} from "./model/settings";
 import {
   DEFAULT_KEDA_NAMESPACE,
   defaultKedaVersion,
@@ -34,13 +42,36 @@ function defaultSource(profile: ClusterProfile): KedaSource {
   return profile.capabilities.podsExecute ? "chart" : "module";
 }
 
+async function programsOf({ programs }: KedaArgs): Promise<ManifestInstall["programs"]> {
+  if (programs === undefined) return undefined;
+  return findKedaPrograms(programs).catch((error: unknown) => {
+    throw errorUnder(["scalebed:keda", "programs"], error);
+  });
+}
+
+/** Someone else's KEDA must not pass for the user's build. A pull request's is its base stack's. */
+function unusedBuildWarnings(args: KedaArgs, pr?: number): string[] {
+  const keys = (["manifests", "programs"] as const).filter((key) => args[key] !== undefined);
+  const unused =
+    "would not be used, because the cluster already has a KEDA that is not this stack's.";
+  if (pr !== undefined) return keys.map((key) => `keda.${key} ${unused}`);
+  const message = `${unused} Remove the key, or use a cluster without KEDA.`;
+  refuseFaults(keys.map((key) => ({ path: ["scalebed:keda", key], message })));
+  return [];
+}
+
 async function planInstall(
   profile: ClusterProfile,
   args: KedaArgs,
   options: KedaPlanOptions,
 ): Promise<KedaPlan> {
-  const source = args.source ?? sourceFor(args.version, defaultSource(profile));
-  refuseFaults(faultsUnder(["scalebed:keda"], kedaFaults({ ...args, source })));
+  const { podsExecute } = profile.capabilities;
+  const source = givenSource(args) ?? sourceFor(args.version, defaultSource(profile));
+  const faults = [
+    ...kedaFaults({ ...args, source }),
+    ...faultIf(podsExecute && args.programs !== undefined, ["programs"], NO_PROGRAMS),
+  ];
+  refuseFaults(faultsUnder(["scalebed:keda"], faults));
   if (source === "operator") {
     const operator = await OperatorKeda.plan(profile, args);
     return {
@@ -52,8 +83,9 @@ async function planInstall(
 
   const version = args.version ?? defaultKedaVersion(source, profile.kubernetesVersion);
   const namespace = args.namespace ?? DEFAULT_KEDA_NAMESPACE;
+  const programs = await programsOf(args);
   const manifests = await planManifests(profile, { ...args, source, version, namespace }, options);
-  const running = profile.capabilities.podsExecute ? version : await ensureKeda(version);
+  const running = podsExecute || programs ? version : await ensureKeda(version);
   const warnings = [
     ...manifests.warnings,
     // Where the stack file has both versions, checking it has said so already.
@@ -64,7 +96,7 @@ async function planInstall(
   return {
     output: { version: running, namespace, managedBy: "scalebed" },
     warnings: warnings.filter((warning) => typeof warning === "string"),
-    manifests: { ...manifests, running },
+    manifests: { ...manifests, running, programs },
   };
 }
 
@@ -85,6 +117,7 @@ export async function planKeda(
   const { decideKeda } = await import("./live/state");
   const client = new KubeClient(standingKubeconfig);
   const decision = await decideKeda(client, { ...args, mode, pr, owner: currentOwner() });
-  if (decision.action === "use") return { output: decision.found, warnings: decision.warnings };
-  return planInstall(profile, args, options);
+  if (decision.action === "install") return planInstall(profile, args, options);
+  const warnings = [...decision.warnings, ...unusedBuildWarnings(args, pr)];
+  return { output: decision.found, warnings };
 }

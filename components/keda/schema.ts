@@ -8,6 +8,7 @@ import type { Platform } from "../core/platform";
 import {
   dnsLabel,
   exactVersion,
+  filePath,
   flag,
   freeForm,
   oneOf,
@@ -17,7 +18,7 @@ import {
   wholeNumber,
 } from "../core/schema";
 import type { ScaledObjectSpec } from "./model/scaled-objects";
-import { kedaFaults, NO_KEDA_YET, NO_OLM } from "./model/settings";
+import { givenSource, kedaFaults, NO_KEDA_YET, NO_OLM, NO_PROGRAMS } from "./model/settings";
 import { DEFAULT_KEDA_NAMESPACE, sourceFor, unsupportedPair } from "./model/versions";
 
 export const kedaSection = section({
@@ -37,6 +38,12 @@ export const kedaSection = section({
   digest: sha256
     .optional()
     .describe("The chart's sha256, for a version that Scalebed does not know."),
+  manifests: filePath
+    .optional()
+    .describe("A kustomize folder or a file with all of KEDA's objects. Default: the source's."),
+  programs: filePath
+    .optional()
+    .describe("A folder with your build's three binaries, where pods execute nothing."),
 });
 
 export type KedaSection = z.output<typeof kedaSection>;
@@ -94,7 +101,7 @@ export function kedaWithDefaults(keda: KedaSection, platform: Platform): KedaSec
   const [{ createsCluster }, defaults] = [platform, defaultsOn(platform)];
   const mode = keda.mode ?? (createsCluster ? "install" : "existing");
   if (!createsCluster || mode === "none") return { ...keda, mode };
-  const source = keda.source ?? (defaults.source && sourceFor(keda.version, defaults.source));
+  const source = givenSource(keda) ?? (defaults.source && sourceFor(keda.version, defaults.source));
   return {
     ...keda,
     mode,
@@ -107,7 +114,9 @@ export function kedaWithDefaults(keda: KedaSection, platform: Platform): KedaSec
 function sectionFaults(keda: KedaSection, platform: Platform): Fault[] {
   const [{ createsCluster }, defaults] = [platform, defaultsOn(platform)];
   if (keda.mode === "none") return [];
-  const faults = kedaFaults(keda);
+  const faults = kedaFaults({ ...keda, source: givenSource(keda) });
+  if (createsCluster && !platform.addonsOnHost && keda.programs !== undefined)
+    faults.push({ path: ["programs"], message: NO_PROGRAMS });
   if (createsCluster && keda.mode === "existing")
     faults.push({ path: ["mode"], message: NO_KEDA_YET });
   if (createsCluster && keda.source === "operator" && defaults.source !== "operator") {

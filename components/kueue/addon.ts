@@ -49,8 +49,9 @@ export const kueue = (clusterSection: z.ZodType<ClusterSection>): KueueAddon => 
     );
     return [
       ...(hasCharts ? (["helm"] as const) : []),
-      ...(onHost ? (["kueue"] as const) : []),
-      ...["kueue" as const, ...new Set(crds)].map((manifests) => ({ manifests })),
+      ...(onHost && spec.kueue.program === undefined ? (["kueue"] as const) : []),
+      ...(spec.kueue.manifests === undefined ? [{ manifests: "kueue" } as const] : []),
+      ...[...new Set(crds)].map((manifests) => ({ manifests })),
     ];
   },
 

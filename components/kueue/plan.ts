@@ -1,9 +1,10 @@
 import { readFile } from "node:fs/promises";
 import path from "node:path";
+import { projectManifests } from "../../lib/host/kustomize";
 import { moduleManifests } from "../../lib/host/module-manifests";
 import { ensureModuleFiles } from "../../lib/host/tools";
 import { KubeClient } from "../../lib/kube/client";
-import { refuseFaults } from "../../lib/model/errors";
+import { errorUnder, refuseFaults } from "../../lib/model/errors";
 import { valueAt } from "../../lib/model/json";
 import { isNamespace } from "../../lib/model/kinds";
 import type { Manifest } from "../../lib/model/kube-object";
@@ -12,12 +13,13 @@ import { refuseForeignObjects } from "../core/live/ownership";
 import type { ClusterProfile } from "../core/model/cluster-profile";
 import { fitRestrictedScc } from "../core/model/restricted-scc";
 import { currentOwner } from "../core/owner";
+import { resolveProgram } from "../processes/host";
 import { kueueOnHost } from "./host/program";
 import { foreignKueue, notOthers } from "./live/survey";
 import { crdFilesOf, type Framework } from "./model/frameworks";
 import type { KueueOnHost } from "./model/host-process";
-import { kueueRelease, type KueueRelease, type Scope } from "./model/manifests";
-import { frameworksOf, kueueFaults, type KueueArgs } from "./model/settings";
+import { kueueRelease, refuseUnfit, type KueueRelease, type Scope } from "./model/manifests";
+import { buildFaults, frameworksOf, kueueFaults, type KueueArgs } from "./model/settings";
 
 /** The CRDs of Kueue's frameworks, from the Go modules that Kueue itself is built against. */
 export async function frameworkCrds(frameworks: readonly Framework[]): Promise<Manifest[]> {
@@ -39,6 +41,8 @@ export interface KueuePlanOptions {
   useExisting?: boolean;
   /** `config` holds a secret. Default false. */
   secretConfig?: boolean;
+  /** How messages name the cluster, such as `"the worker east"`. Default `"this cluster"`. */
+  clusterName?: string;
 }
 
 export interface KueuePlan {
@@ -55,16 +59,8 @@ export interface KueuePlan {
 async function ontoStandingCluster(
   client: KubeClient,
   plan: KueuePlan & { release: KueueRelease },
-  useExisting: boolean,
 ): Promise<KueuePlan> {
   const owner = currentOwner();
-  const installer = useExisting ? await foreignKueue(client, owner) : undefined;
-  if (installer !== undefined) {
-    const warning =
-      `This cluster's Kueue belongs to ${installer}, and is used as it is. ` +
-      "It must have the stack's frameworks turned on, and their CRDs.";
-    return { frameworkCrds: [], secretConfig: false, warnings: [warning] };
-  }
   const { objects, configuration } = plan.release;
   const rest = objects.filter((object) => !isNamespace(object));
   await refuseForeignObjects(
@@ -81,28 +77,59 @@ async function ontoStandingCluster(
   };
 }
 
+async function programOf({ program }: KueueArgs): Promise<string | undefined> {
+  if (program === undefined) return undefined;
+  return resolveProgram(program).catch((error: unknown) => {
+    throw errorUnder(["program"], error);
+  });
+}
+
+async function manifestsOf({ manifests }: KueueArgs): Promise<Manifest[]> {
+  if (manifests === undefined) return moduleManifests("kueue", "default");
+  try {
+    const objects = await projectManifests(manifests);
+    refuseUnfit(objects);
+    return objects;
+  } catch (error) {
+    throw errorUnder(["manifests"], error);
+  }
+}
+
 export async function planKueue(
   profile: ClusterProfile,
   args: KueueArgs,
-  { scope = { except: [] }, origin, useExisting = false, secretConfig = false }: KueuePlanOptions,
+  {
+    scope = { except: [] },
+    origin,
+    useExisting = false,
+    secretConfig = false,
+    clusterName,
+  }: KueuePlanOptions,
 ): Promise<KueuePlan> {
   refuseFaults(kueueFaults(args));
   const { capabilities, openShift, standingKubeconfig } = profile;
-  const upstream = await moduleManifests("kueue", "default");
+  const client = standingKubeconfig === undefined ? undefined : new KubeClient(standingKubeconfig);
+  const installer = client && useExisting ? await foreignKueue(client, currentOwner()) : undefined;
+  if (installer !== undefined) {
+    const warning =
+      `This cluster's Kueue belongs to ${installer}, and is used as it is. ` +
+      "It must have the stack's frameworks turned on, and their CRDs.";
+    return { frameworkCrds: [], secretConfig: false, warnings: [warning] };
+  }
+  refuseFaults(buildFaults(args, capabilities.podsExecute, clusterName));
+  const program = capabilities.podsExecute ? undefined : await programOf(args);
+  const upstream = await manifestsOf(args);
   const host = capabilities.podsExecute
     ? undefined
-    : await kueueOnHost(valueAt(args.config, "featureGates", "VisibilityOnDemand"));
+    : await kueueOnHost(valueAt(args.config, "featureGates", "VisibilityOnDemand"), program);
   const { objects, configuration } = kueueRelease(upstream, args, { profile, scope, origin, host });
   const crds = await frameworkCrds(frameworksOf(args));
-  const unusedImage = `Pods execute nothing on this cluster, so it runs Scalebed's build of Kueue, not ${args.image ?? ""}.`;
   const fresh = {
     release: { objects: openShift ? fitRestrictedScc(objects) : objects, configuration },
     frameworkCrds: capabilities.podsExecute ? crds : crds.map(withoutPodSchemas),
     host,
     secretConfig,
-    warnings: args.image !== undefined && !capabilities.podsExecute ? [unusedImage] : [],
+    warnings: [],
   };
-  return standingKubeconfig === undefined
-    ? fresh
-    : await ontoStandingCluster(new KubeClient(standingKubeconfig), fresh, useExisting);
+  return client ? ontoStandingCluster(client, fresh) : fresh;
 }

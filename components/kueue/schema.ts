@@ -8,10 +8,19 @@ import { chartsSection, manifestsSection } from "../charts/schema";
 import type { PlatformOf, RuleContext } from "../core/addon";
 import type { ClusterSection, StackBase } from "../core/model/stack";
 import type { Platform } from "../core/platform";
-import { dnsLabel, exactVersion, freeForm, oneOf, section, spelt, textThat } from "../core/schema";
+import {
+  dnsLabel,
+  exactVersion,
+  filePath,
+  freeForm,
+  oneOf,
+  section,
+  spelt,
+  textThat,
+} from "../core/schema";
 import { DEFAULT_FRAMEWORKS, FRAMEWORK_NAMES } from "./model/frameworks";
 import { whyUnreachable, type Site } from "./model/reach";
-import { KUEUE_NAMESPACE, kueueFaults, MAX_WORKERS, WIRINGS } from "./model/settings";
+import { buildFaults, KUEUE_NAMESPACE, kueueFaults, MAX_WORKERS, WIRINGS } from "./model/settings";
 
 /** With the GPUs' names and those that are always there, a ClusterQueue takes no more. */
 const MAX_RESOURCES = 50;
@@ -52,6 +61,12 @@ const kueueKeys = {
   image: textThat(isImageReference, "an image, such as kueue:dev")
     .optional()
     .describe("The controller's image, where pods execute. Default: the release's."),
+  program: filePath
+    .optional()
+    .describe("Your build of the controller, where pods execute nothing. Default: the release's."),
+  manifests: filePath
+    .optional()
+    .describe("A kustomize folder or a file with all of Kueue's objects. Default: the release's."),
   config: freeForm.optional().describe("Merged over Kueue's Configuration, on every cluster."),
   wiring: oneOf(WIRINGS)
     .default("full")
@@ -143,6 +158,33 @@ function sharedNameFaults(spec: KueueStack, { workers }: KueueSection): Fault[] 
   });
 }
 
+/** Planning judges a cluster that is already there. */
+function buildsFaults(spec: KueueStack, kueue: KueueSection, platformOf: PlatformOf): Fault[] {
+  const clusters = [
+    { name: spec.cluster.platform, site: siteOf(platformOf(spec.cluster)) },
+    ...Object.entries(kueue.workers).map(([name, { cluster }]) => ({
+      name: `the worker ${name}`,
+      site: siteOf(platformOf(cluster)),
+    })),
+  ];
+  const [fault] = clusters.flatMap(({ name, site }) =>
+    site ? buildFaults(kueue, site !== "host", name) : [],
+  );
+  if (fault) return [fault];
+  return [
+    ...faultIf(
+      kueue.image !== undefined && clusters.every(({ site }) => site === "host"),
+      ["image"],
+      "has no effect, because pods execute nothing on this stack's clusters. Remove it: kueue.program runs there.",
+    ),
+    ...faultIf(
+      kueue.program !== undefined && clusters.every(({ site }) => site && site !== "host"),
+      ["program"],
+      "has no effect, because Kueue is a pod on this stack's clusters. Remove it: kueue.image runs there.",
+    ),
+  ];
+}
+
 function namespaceFaults({ namespaces }: KueueSection, taken: readonly string[]): Fault[] {
   const reserved = ["kube-system", "kube-public", "kube-node-lease", KUEUE_NAMESPACE, ...taken];
   return namespaces.flatMap((name, index) =>
@@ -182,6 +224,7 @@ export function kueueSectionFaults(spec: KueueStack, { platformOf, taken }: Rule
     ["kueue"],
     [
       ...kueueFaults(kueue),
+      ...buildsFaults(spec, kueue, platformOf),
       ...wiringFaults(kueue),
       ...sharedNameFaults(spec, kueue),
       ...Object.entries(kueue.workers).flatMap(([name, worker]) =>

@@ -1,8 +1,8 @@
 import path from "node:path";
 import type { Manifest } from "../model/kube-object";
-import { withoutDescriptions } from "../model/manifest-edits";
 import { readRecord, writeRecord } from "./files";
-import { ensureModuleFiles, ensureProgram } from "./tools";
+import { kustomize } from "./kustomize";
+import { ensureModuleFiles } from "./tools";
 import type { ManifestSet } from "./tools/manifests";
 
 /**
@@ -17,10 +17,7 @@ export async function moduleManifests(
   const file = path.join(folder, "rendered.json");
   const kept = await readRecord<Manifest[]>(file);
   if (kept) return kept;
-  const { run } = await import("./run");
-  const { parseManifests } = await import("../model/manifests");
-  const text = await run(await ensureProgram("kubectl"), ["kustomize", folder]);
-  const objects = withoutDescriptions(parseManifests(text));
+  const objects = await kustomize(folder);
   await writeRecord(file, objects);
   return objects;
 }

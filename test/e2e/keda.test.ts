@@ -1,7 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { chmod } from "node:fs/promises";
 import path from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, it } from "vitest";
+import type { KedaPart } from "../../components/keda/model/manifests";
+import { ensureModuleFiles, ensureProgram } from "../../lib/host/tools";
 import { packageRoot } from "../../lib/host/folders";
 import { isAlive } from "../../lib/host/process-identity";
 import { SCALED_OBJECT } from "../../lib/model/scalers";
@@ -84,6 +87,38 @@ describe("KEDA in a namespace of the user's choice, in a stack with an awkward n
       "whoami",
     ]);
     expect(stdout).toContain("system:serviceaccount:autoscaling:keda-operator");
+  });
+
+  it("runs the user's binaries and manifests in place of its own", async () => {
+    const names = {
+      operator: "keda",
+      adapter: "keda-adapter",
+      webhooks: "keda-admission-webhooks",
+    };
+    for (const [part, name] of Object.entries(names)) {
+      const real = await ensureProgram(`keda-${part as KedaPart}`);
+      const script = `#!/bin/sh\necho "$@" > "$0.ran"\nexec "${real}" "$@"\n`;
+      await chmod(await project.write(`bin/${name}`, script), 0o755);
+    }
+    const base = path.join(await ensureModuleFiles("keda"), "default");
+    const flag = {
+      op: "add",
+      path: "/spec/template/spec/containers/0/args/-",
+      value: "--kube-api-qps=33",
+    };
+    const kustomization = {
+      resources: [path.relative(path.join(project.root, "config"), base)],
+      patches: [
+        { target: { kind: "Deployment", name: "keda-operator" }, patch: JSON.stringify([flag]) },
+      ],
+    };
+    await project.write("config/kustomization.yaml", JSON.stringify(kustomization));
+    await configure({ programs: "./bin", manifests: "./config" });
+    await project.scalebed(["up", STACK]);
+    const ran = (name: string) =>
+      readFileSync(path.join(project.root, "bin", `${name}.ran`), "utf8");
+    expect(Object.values(names).map(ran)[0]).toContain(flag.value);
+    await scaleWithKeda(clientOf(project, STACK), "autoscaling", "my-build");
   });
 
   it("keeps ScaledObjects through a move to the real chart, and through an upgrade of it", async ({

@@ -35,7 +35,9 @@ const SOON = { timeout: 120_000, interval: 100 };
 const example = YAML.parse(
   readFileSync(path.join(packageRoot(), "stacks", `Pulumi.${STACK}.yaml`), "utf8"),
 ).config;
-const { worker1, worker2 } = example["scalebed:kueue"].workers;
+const { worker1, worker2: plain } = example["scalebed:kueue"].workers;
+const NOTE = { apiVersion: "v1", kind: "ConfigMap", metadata: { name: "note", namespace: "team" } };
+const worker2 = { ...plain, manifests: { note: { objects: [NOTE] } } };
 
 let project: Project;
 let manager: KubeClient;
@@ -86,6 +88,11 @@ describe("a manager and two workers on local, with real Kueue", () => {
     }
   });
 
+  it("has a worker's manifests on that worker alone", async () => {
+    const found = await Promise.all([manager, one, two].map((client) => client.get(refOf(NOTE))));
+    expect(found.map(Boolean)).toEqual([false, false, true]);
+  });
+
   it("gives the manager only the frameworks' rights on a worker", async () => {
     const link = new KubeClient(await linkOf(manager, "worker1"));
     await expect(link.list(JOB)).resolves.toEqual([]);
@@ -111,6 +118,9 @@ describe("a manager and two workers on local, with real Kueue", () => {
     const copies = await manager.list<any>({ ...POD, labelSelector: "app=web" });
     expect(copies.filter(({ spec }) => spec.nodeName)).toEqual([]);
 
+    await manager.patch(web, { spec: { replicas: 1 } });
+    await expect.poll(onWorkers, SOON).toHaveLength(1);
+
     await manager.delete(web);
     const left = () => Promise.all([manager, one, two].map((client) => phasesOf(client, "web")));
     await expect.poll(left, SOON).toEqual([{}, {}, {}]);
@@ -125,7 +135,42 @@ describe("a manager and two workers on local, with real Kueue", () => {
     const [workload] = await manager.list<any>({ ...kueueKind("Workload"), namespace: "default" });
     expect(workload.status.clusterName).toMatch(/^worker[12]$/);
     expect(await manager.list({ ...POD, namespace: "default" })).toEqual([]);
+    const copies = () => Promise.all([one, two].map((worker) => worker.get(job)));
+    await expect.poll(copies, SOON).toEqual([undefined, undefined]);
     await manager.delete(job);
+  });
+
+  it.each([
+    ["a pod", ["solo"]],
+    ["a pod group", ["first", "second"]],
+  ])("runs %s on one worker, and reports its end on the manager", async (_, names) => {
+    const app = names.join("-");
+    const isGroup = names.length > 1;
+    const group = "kueue.x-k8s.io/pod-group";
+    const labels = { ...QUEUED, app, ...(isGroup && { [`${group}-name`]: app }) };
+    const annotations = isGroup ? { [`${group}-total-count`]: String(names.length) } : {};
+    const spec = { ...podSpec(), restartPolicy: "Never" };
+    const pods = names.map((name) => ({
+      ...POD,
+      metadata: { name, namespace: "default", labels, annotations },
+      spec,
+    }));
+    for (const pod of pods) await manager.create(pod);
+    await expect.poll(() => running(manager, app), SOON).toEqual(names);
+    const onWorkers = await Promise.all([one, two].map((worker) => running(worker, app)));
+    expect(onWorkers.toSorted()).toEqual([[], names]);
+
+    const worker = onWorkers[0]!.length > 0 ? one : two;
+    for (const pod of pods) {
+      expect((await manager.get<any>(refOf(pod))).spec.schedulingGates).toContainEqual({
+        name: "kueue.x-k8s.io/admission",
+      });
+      await worker.patch(refOf(pod), { status: { phase: "Succeeded" } }, "status");
+    }
+    await expect
+      .poll(async () => Object.values(await phasesOf(manager, app)), SOON)
+      .toEqual(names.map(() => "Succeeded"));
+    for (const pod of pods) await manager.delete(refOf(pod));
   });
 
   it("wakes a worker's GPU pool from 0 for a GPU pod", async () => {

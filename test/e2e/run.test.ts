@@ -119,9 +119,11 @@ describe("a scaling test that fails", () => {
 
   it("leaves a diagnosis that outlasts the stack, names the causes, and holds no secret", async () => {
     let queued = 0;
-    const broken = http.createServer(({ url }, response) =>
-      url === "/queue" ? response.end(`{"n": ${++queued}}`) : response.writeHead(503).end(),
-    );
+    const broken = http.createServer(({ url }, response) => {
+      if (url !== "/queue") return void response.writeHead(503).end();
+      response.end(`{"n": ${++queued}}`);
+      void project.write(`asked-${queued}`, "");
+    });
     await once(broken.listen(0, "127.0.0.1"), "listening");
     onTestFinished(() => broken.close().closeAllConnections());
     const url = `http://user:PLANTED-url@127.0.0.1:${(broken.address() as AddressInfo).port}/PLANTED-secret`;
@@ -167,7 +169,7 @@ describe("a scaling test that fails", () => {
       kubectl wait --timeout=120s deploy/model --for=jsonpath={.status.readyReplicas}=1
       kubectl wait --timeout=120s scaledobject/router --for=condition=Ready=False
       timeout 120 sh -c 'until kubectl get events | grep -q "max node group size"; do sleep 0.2; done'
-      kubectl wait --timeout=120s scaledobject/idle --for=jsonpath={.status.health.*.status}=Happy
+      timeout 120 sh -c 'until [ -e asked-5 ]; do sleep 0.2; done'
       kubectl delete -f scaling.json
       exit 5`;
     const { stderr } = await project.scalebed(

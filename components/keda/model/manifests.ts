@@ -1,4 +1,4 @@
-import { ScalebedError } from "../../../lib/model/errors";
+import { InputError, ScalebedError } from "../../../lib/model/errors";
 import { flagValue } from "../../../lib/model/flags";
 import type { Manifest } from "../../../lib/model/kube-object";
 import { movedToNamespace } from "../../../lib/model/manifest-edits";
@@ -50,13 +50,18 @@ export function calledServices(objects: readonly Manifest[]): {
   );
 }
 
-/** The manifests of KEDA's Go module, as a release of that version would have them. */
-export function moduleRelease(
+interface Placement {
+  version: string;
+  namespace: string;
+}
+
+function asRelease(
   objects: readonly Manifest[],
-  { version, namespace }: { version: string; namespace: string },
+  from: string,
+  { version, namespace }: Placement,
   profile: ClusterProfile,
 ): Manifest[] {
-  const moved = movedToNamespace(objects, "keda", namespace).map((object) => {
+  const moved = movedToNamespace(objects, from, namespace).map((object) => {
     const labels = { ...object.metadata.labels, "app.kubernetes.io/version": version };
     return { ...object, metadata: { ...object.metadata, labels } };
   });
@@ -64,11 +69,43 @@ export function moduleRelease(
     // Suites find KEDA by this label on its pods, which the chart sets and the module does not.
     spec.template.metadata.labels["app.kubernetes.io/name"] = metadata.name;
     for (const container of spec.template.spec.containers) {
-      container.image = container.image.replace(/:[^:/]+$/, `:${version}`);
       container.imagePullPolicy = "IfNotPresent";
       Object.assign(container.readinessProbe ?? {}, PROMPT_READINESS);
     }
   });
+}
+
+/** The manifests of KEDA's Go module, as a release of that version would have them. */
+export function moduleRelease(
+  objects: readonly Manifest[],
+  placement: Placement,
+  profile: ClusterProfile,
+): Manifest[] {
+  return editDeployments(asRelease(objects, "keda", placement, profile), ({ spec }) => {
+    for (const container of spec.template.spec.containers)
+      container.image = container.image.replace(/:[^:/]+$/, `:${placement.version}`);
+  });
+}
+
+/** The same for the user's own manifests, which keep their images. */
+export function usersRelease(
+  objects: readonly Manifest[],
+  placement: Placement,
+  profile: ClusterProfile,
+): Manifest[] {
+  const missing = [
+    ...(["operator", "adapter"] as const)
+      .filter((part) => !deploymentOf(objects, part))
+      .map((part) => `a Deployment whose command is ${COMMANDS[part]}`),
+    ...(objects.some(({ kind }) => kind === "APIService") ? [] : ["an APIService"]),
+  ];
+  if (missing.length > 0) {
+    throw new InputError(
+      `They lack ${missing.join(", ")}. Name all of KEDA, as in its config/default.`,
+    );
+  }
+  const from = deploymentOf(objects, "operator")?.metadata.namespace ?? placement.namespace;
+  return asRelease(objects, from, placement, profile);
 }
 
 /** Our values for the chart. The user's are merged over them. */

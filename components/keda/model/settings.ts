@@ -18,12 +18,25 @@ export interface KedaArgs {
   values?: Record<string, unknown>;
   /** The chart's sha256, for a version that Scalebed does not know. */
   digest?: string;
+  /** A kustomize folder or a file with all of KEDA's objects, such as `"./config/default"`. Default: the source's. */
+  manifests?: string;
+  /** A folder with your build's three binaries, where pods execute nothing, such as `"./bin"`. Default: the release's. */
+  programs?: string;
 }
 
 /** Rules between KEDA's keys. A key that is still left open breaks none. */
-export function kedaFaults({ version, source, values, digest }: KedaArgs): Fault[] {
+export function kedaFaults({ version, source, values, digest, manifests }: KedaArgs): Fault[] {
   const faults: Fault[] = [];
-  if (source === "module" && version !== undefined && version !== KEDA_MODULE_VERSION) {
+  if (manifests !== undefined && source !== undefined && source !== "module") {
+    const message = `take the place of KEDA's own, but source is ${source}. Remove one of the two keys.`;
+    return [{ path: ["manifests"], message }];
+  }
+  if (
+    source === "module" &&
+    manifests === undefined &&
+    version !== undefined &&
+    version !== KEDA_MODULE_VERSION
+  ) {
     faults.push({
       path: ["version"],
       message: `source module has only ${KEDA_MODULE_VERSION}, not ${version}. Use that version, or set source to chart.`,
@@ -42,7 +55,10 @@ export function kedaFaults({ version, source, values, digest }: KedaArgs): Fault
     if (!given || source === undefined || source === "chart") continue;
     faults.push({
       path: [key],
-      message: `is for the Helm chart, but source is ${source}. Set source to chart, or remove it.`,
+      message:
+        manifests === undefined
+          ? `is for the Helm chart, but source is ${source}. Set source to chart, or remove it.`
+          : "is for the Helm chart, which manifests take the place of. Remove one of the two keys.",
     });
   }
   return faults;
@@ -50,6 +66,14 @@ export function kedaFaults({ version, source, values, digest }: KedaArgs): Fault
 
 export const NO_KEDA_YET =
   "is existing, but this stack creates the cluster, which starts with no KEDA. Use install, or none.";
+
+export const NO_PROGRAMS =
+  "would not run on this cluster, where KEDA runs in pods. Name your build's images in keda.manifests or keda.values. On kind, list them in cluster.images too.";
+
+/** The source that the other keys call for, if they do. */
+export function givenSource({ source, manifests }: KedaArgs): KedaSource | undefined {
+  return source ?? (manifests === undefined ? undefined : "module");
+}
 
 export const NO_OLM = "is operator, which needs OpenShift. On this cluster use chart or module.";
 

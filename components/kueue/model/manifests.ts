@@ -1,8 +1,10 @@
-// From the manifests in Kueue's Go module to the objects that one cluster gets.
+// From the manifests in Kueue's Go module, or the user's own, to the objects that one cluster gets.
 import YAML from "yaml";
-import { mergeValues, valueAt } from "../../../lib/model/json";
+import { InputError } from "../../../lib/model/errors";
+import { isRecord, mergeValues, valueAt } from "../../../lib/model/json";
 import { isCrd } from "../../../lib/model/kinds";
-import type { Manifest } from "../../../lib/model/kube-object";
+import { describeObject, type Manifest } from "../../../lib/model/kube-object";
+import { readDocuments } from "../../../lib/model/kubernetes-yaml";
 import { annotated, withoutPodSchemas } from "../../../lib/model/manifest-edits";
 import { shortHash } from "../../../lib/model/names";
 import type { PolicyRule } from "../../../lib/model/rbac/api";
@@ -11,7 +13,14 @@ import { editDeployments, placedOn, PROMPT_READINESS } from "../../../lib/model/
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { coversResource, type Framework } from "./frameworks";
 import type { KueueOnHost } from "./host-process";
-import { frameworksOf, imageOf, KUEUE_GROUP, KUEUE_NAMESPACE, type KueueArgs } from "./settings";
+import {
+  frameworksOf,
+  imageOf,
+  KUEUE_DEPLOYMENT,
+  KUEUE_GROUP,
+  KUEUE_NAMESPACE,
+  type KueueArgs,
+} from "./settings";
 
 const CONFIG_MAP = "kueue-manager-config";
 const CONFIG_KEY = "controller_manager_config.yaml";
@@ -39,6 +48,9 @@ export interface KueueRelease {
 /** What a process has no use for. The visibility server needs the role `metrics-auth`. */
 const FOR_PODS_ONLY = /metrics(?!-auth)|clusterprofiles/;
 
+const isConfigMap = ({ kind, metadata }: Manifest): boolean =>
+  kind === "ConfigMap" && metadata.name === CONFIG_MAP;
+
 const USER_ROLES = ["batch-admin", "batch-user"];
 
 /** Upstream aggregates its two roles for users from some fifty others. These have the same rules. */
@@ -56,7 +68,7 @@ function withFlatRoles(objects: readonly Manifest[]): Manifest[] {
         apiVersion,
         kind,
         metadata,
-        rules: parts.flatMap((part) => part.rules as PolicyRule[]),
+        rules: parts.flatMap((part) => (part.rules ?? []) as PolicyRule[]),
       };
     });
 }
@@ -93,25 +105,48 @@ function narrowed(webhooks: Webhook[], frameworks: readonly Framework[], scope: 
   });
 }
 
+function configurationIn(objects: readonly Manifest[]): Record<string, unknown> {
+  const text = valueAt(objects.find(isConfigMap), "data", CONFIG_KEY);
+  const [configuration] = typeof text === "string" ? readDocuments(text, CONFIG_KEY) : [];
+  if (isRecord(configuration)) return configuration;
+  throw new InputError(`The ConfigMap ${CONFIG_MAP} has no Configuration under ${CONFIG_KEY}.`);
+}
+
+/** Refuses a user's manifests that lack what Scalebed and Kueue's own suite know by name. */
+export function refuseUnfit(objects: readonly Manifest[]): void {
+  const missing = [
+    `Namespace ${KUEUE_NAMESPACE}`,
+    `Deployment ${KUEUE_NAMESPACE}/${KUEUE_DEPLOYMENT}`,
+    `ConfigMap ${KUEUE_NAMESPACE}/${CONFIG_MAP}`,
+    `Service ${KUEUE_NAMESPACE}/${WEBHOOK_SERVICE.name}`,
+    `CustomResourceDefinition workloads.${KUEUE_GROUP}`,
+  ].filter((name) => !objects.some((object) => describeObject(object) === name));
+  if (missing.length > 0) {
+    throw new InputError(
+      `They lack ${missing.join(", ")}. Name all of Kueue under its usual names, as in its config/default.`,
+    );
+  }
+  if (valueAt(configurationIn(objects), "internalCertManagement", "enable") === false) {
+    throw new InputError(
+      "They turn off internalCertManagement, but Kueue must manage its own certificates here. Use manifests without cert-manager, such as config/default.",
+    );
+  }
+}
+
 function configurationOf(
   upstream: readonly Manifest[],
   args: KueueArgs,
   { scope, origin }: Surroundings,
 ): Record<string, unknown> {
-  const configMap = upstream.find(({ metadata }) => metadata.name === CONFIG_MAP);
-  const defaults = YAML.parse(valueAt(configMap, "data", CONFIG_KEY) as string) as Record<
-    string,
-    unknown
-  >;
   const ours = {
     integrations: { frameworks: frameworksOf(args) },
     managedJobsNamespaceSelector: selectorOf(scope),
     ...(origin !== undefined && { multiKueue: { origin } }),
   };
-  return mergeValues(mergeValues(defaults, ours), args.config ?? {});
+  return mergeValues(mergeValues(configurationIn(upstream), ours), args.config ?? {});
 }
 
-/** The objects of the module's default kustomization, as a release for this cluster would have them. */
+/** The objects of Kueue's default kustomization, as a release for this cluster would have them. */
 export function kueueRelease(
   upstream: readonly Manifest[],
   args: KueueArgs,
@@ -121,24 +156,31 @@ export function kueueRelease(
   const configuration = configurationOf(upstream, args, surroundings);
   const text = YAML.stringify(configuration, { version: "1.1" });
   const adapted = withFlatRoles(host ? forHost(upstream, host) : upstream)
-    // The one Secret is the certificate's, which Kueue rewrites.
-    .filter(({ kind }) => kind !== "Secret")
+    // Kueue rewrites its certificate's Secret.
+    .filter(({ kind, metadata }) => kind !== "Secret" || metadata.name !== CERTIFICATE_SECRET.name)
     .map((object) => {
-      if (object.metadata.name === CONFIG_MAP) return { ...object, data: { [CONFIG_KEY]: text } };
+      if (isConfigMap(object))
+        return { ...object, data: { ...(object.data as object), [CONFIG_KEY]: text } };
       if (!object.kind.endsWith("WebhookConfiguration")) return object;
       const webhooks = narrowed(object.webhooks as Webhook[], frameworksOf(args), scope);
       return annotated({ ...object, webhooks }, profile.webhookAnnotations ?? {});
     });
-  const objects = editDeployments(placedOn(adapted, profile.addonPlacement), ({ spec }) => {
-    const { metadata, spec: pod } = spec.template;
-    metadata.labels["app.kubernetes.io/version"] = KUEUE_VERSION;
-    // Kueue reads its configuration once, so a new one takes new pods.
-    metadata.labels["scalebed.dev/config"] = shortHash([text]);
-    for (const container of pod.containers) {
-      container.image = imageOf(args);
-      container.imagePullPolicy = "IfNotPresent";
-      Object.assign(container.readinessProbe ?? {}, PROMPT_READINESS);
-    }
-  });
+  const objects = editDeployments(
+    placedOn(adapted, profile.addonPlacement),
+    ({ metadata: { name }, spec }) => {
+      if (name !== KUEUE_DEPLOYMENT) return;
+      const { metadata, spec: pod } = spec.template;
+      if (args.manifests === undefined)
+        metadata.labels["app.kubernetes.io/version"] = KUEUE_VERSION;
+      // Kueue reads its configuration once, so a new one takes new pods.
+      metadata.labels["scalebed.dev/config"] = shortHash([text]);
+      // Any further container is a sidecar of the user's.
+      for (const container of pod.containers.slice(0, 1)) {
+        container.image = imageOf(args) ?? container.image;
+        container.imagePullPolicy = "IfNotPresent";
+        Object.assign(container.readinessProbe ?? {}, PROMPT_READINESS);
+      }
+    },
+  );
   return { objects, configuration };
 }

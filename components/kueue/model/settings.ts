@@ -1,4 +1,4 @@
-import type { Fault } from "../../../lib/model/errors";
+import { faultIf, type Fault } from "../../../lib/model/errors";
 import { isRecord, valueAt } from "../../../lib/model/json";
 import { KUEUE_VERSION } from "../../../lib/model/versions";
 import { DEFAULT_FRAMEWORKS, withImplied, type Framework } from "./frameworks";
@@ -21,6 +21,10 @@ export interface KueueArgs {
   frameworks?: Framework[];
   /** The controller's image where pods execute, such as `"kueue:dev"`. Default: the release's. */
   image?: string;
+  /** Your build of the controller where pods execute nothing, such as `"./bin/manager"`. Default: the release's. */
+  program?: string;
+  /** A kustomize folder or a file with all of Kueue's objects, such as `"./config/default"`. Default: the release's. */
+  manifests?: string;
   /** Merged over Kueue's Configuration, such as `{ featureGates: { MultiKueue: true } }`. Default: none. */
   config?: Record<string, unknown>;
 }
@@ -29,8 +33,34 @@ export function frameworksOf({ frameworks = DEFAULT_FRAMEWORKS }: KueueArgs): Fr
   return withImplied(frameworks);
 }
 
-export function imageOf({ image }: KueueArgs): string {
-  return image ?? `registry.k8s.io/kueue/kueue:v${KUEUE_VERSION}`;
+/** Undefined where the user's manifests say which. */
+export function imageOf({ image, manifests }: KueueArgs): string | undefined {
+  if (image !== undefined || manifests !== undefined) return image;
+  return `registry.k8s.io/kueue/kueue:v${KUEUE_VERSION}`;
+}
+
+/**
+ * A cluster that cannot run the user's build would run the release, and a broken build would pass.
+ *
+ * @param cluster How the message names it.
+ */
+export function buildFaults(
+  { image, program }: KueueArgs,
+  podsExecute: boolean,
+  cluster = "this cluster",
+): Fault[] {
+  if (podsExecute) {
+    return faultIf(
+      program !== undefined && image === undefined,
+      ["program"],
+      `would not run on ${cluster}, where Kueue is a pod. Name your build's image in kueue.image.`,
+    );
+  }
+  return faultIf(
+    image !== undefined && program === undefined,
+    ["image"],
+    `would not run on ${cluster}, where pods execute nothing. Name your build's binary in kueue.program, such as ./bin/manager.`,
+  );
 }
 
 /** Keys of the Configuration that other objects depend on, each with what to do instead. */
@@ -48,7 +78,7 @@ export function kueueFaults({ version, frameworks, config }: KueueArgs): Fault[]
       path: ["version"],
       message:
         `Scalebed has the manifests of Kueue ${KUEUE_VERSION} only, not of ${version}. Use ` +
-        `${KUEUE_VERSION}, with image for your own build; or install another release with scalebed:charts.`,
+        `${KUEUE_VERSION}, with manifests and image or program for your own build; or install another release with scalebed:charts.`,
     });
   }
   if (frameworks?.length === 0) {

@@ -93,11 +93,8 @@ async function refuseTaken(
   await refuseForeignObjects(new KubeClient(standingKubeconfig), objects, currentOwner());
 }
 
-function planOne(
-  profile: ClusterProfile,
-  settings: Settings,
-  role: "manager" | "worker",
-): Promise<KueuePlan> {
+function planOne(profile: ClusterProfile, settings: Settings, worker?: string): Promise<KueuePlan> {
+  const isManager = worker === undefined;
   const { wiring, namespaces, laterNamespaces, exemptNamespaces = [], secretConfig } = settings;
   const wired = wiring === "full";
   // Where others live, a Kueue that is down must hold up none of their pods.
@@ -105,9 +102,10 @@ function planOne(
   return planKueue(profile, settings, {
     scope: confined
       ? { only: [...namespaces, ...laterNamespaces] }
-      : { except: role === "manager" ? exemptNamespaces : [] },
-    origin: wired && role === "manager" ? origin() : undefined,
-    useExisting: role === "worker",
+      : { except: isManager ? exemptNamespaces : [] },
+    origin: wired && isManager ? origin() : undefined,
+    useExisting: !isManager,
+    clusterName: isManager ? undefined : `the worker ${worker}`,
     secretConfig,
   });
 }
@@ -117,7 +115,7 @@ async function planContents(
   { profile, charts, manifests, pr, namespaceKeys }: WorkerArgs,
   settings: Settings,
 ): Promise<Pick<WorkerPlan, "kueue" | "releases">> {
-  const kueue = await planOne(profile, settings, "worker");
+  const kueue = await planOne(profile, settings, name);
   if (Object.keys({ ...charts, ...manifests }).length === 0) return { kueue };
   const { wiring, namespaces, laterNamespaces } = settings;
   const queued = wiring === "full" ? [...namespaces, ...laterNamespaces] : [];
@@ -176,7 +174,7 @@ export async function planMultiKueue(
   refuseFaults([...kueueFaults(args), ...sameClusterFaults(manager, workers)]);
   const routes = wiring === "full" ? await routesTo(manager, workers) : {};
 
-  const kueue = await planOne(manager, settings, "manager");
+  const kueue = await planOne(manager, settings);
   const planned = await Promise.all(
     Object.entries(workers).map(
       async ([name, worker]) =>

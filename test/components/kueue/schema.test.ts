@@ -52,6 +52,30 @@ test("a worker's chart needs Helm", () => {
   expect(needs({ charts: { lws: { chart: "./lws" } } })).toContain("helm");
 });
 
+test("each cluster needs the user's build in the form that it can run", () => {
+  const [image, program] = [{ image: "kueue:dev" }, { program: "./bin/manager" }];
+  const mixed = (build: object) => local({ ...build, workers: { a: { cluster: CLUSTERS.kind } } });
+  const onKind = (build: object) => ({ cluster: CLUSTERS.kind, kueue: build });
+  for (const sections of [local(program), onKind(image), mixed({ ...image, ...program })])
+    parseStack(sections);
+  for (const [sections, message] of [
+    [local(image), /kueue.image: would not run on local.* kueue.program/],
+    [mixed(image), /kueue.image: would not run on local/],
+    [onKind(program), /kueue.program: would not run on kind.* kueue.image/],
+    [mixed(program), /kueue.program: would not run on the worker a/],
+    [local({ ...image, ...program }), /kueue.image: has no effect/],
+    [onKind({ ...image, ...program }), /kueue.program: has no effect/],
+  ] as const)
+    expect(faults(sections)).toEqual([expect.stringMatching(message)]);
+});
+
+test("the user's binary and manifests take the place of Scalebed's", () => {
+  const needs = (kueue: object) => JSON.stringify(toolsFor(parseStack(local(kueue))));
+  expect(needs({ program: "./bin/manager" })).toContain('{"manifests":"kueue"}');
+  expect(needs({ manifests: "./config/default" })).toContain(',"kueue"');
+  expect(needs({ program: "./bin/manager", manifests: "./config/default" })).not.toContain("kueue");
+});
+
 const named = { cluster: { platform: "local", name: "same" } };
 
 test.each([
