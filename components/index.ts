@@ -21,6 +21,7 @@ export {
   type MultiKueuePlan,
   type WorkerArgs,
 } from "./kueue/multikueue";
+export { Metrics, type MetricsArgs, type MetricsPlan, type MetricsPlanOptions } from "./metrics";
 export { Tenant, type TenantArgs, type TenantPlan } from "./tenants";
 export type { ProcessArgs } from "./processes/model";
 export { guardTeardown } from "./core/teardown-guard";

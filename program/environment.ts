@@ -1,4 +1,4 @@
-import type * as pulumi from "@pulumi/pulumi";
+import * as pulumi from "@pulumi/pulumi";
 import type {
   AddonPlan,
   AddonSite,
@@ -74,6 +74,8 @@ async function planStack(spec: StackSpec): Promise<StackPlan> {
     ...tenantsObjects(tenants),
   ];
   refuseFaults(addons.flatMap((addon) => addon.clashes?.(usersObjects) ?? []));
+  for (const warning of addons.flatMap((addon) => addon.warnings?.(usersObjects) ?? []))
+    void pulumi.log.warn(warning);
   return { cluster, addons, tenants };
 }
 

@@ -99,9 +99,11 @@ export async function stackExports(
   if (handedOver) checkTenant(stack, tenant, handedOver.outputs.tenants);
   await (handedOver ? ensureStackFile(stack) : prepareForPulumi(stack, tenant));
   const KUBECONFIG = kubeconfigFile(stack.name, tenant);
+  const prometheusUrl = handedOver?.outputs.metrics?.prometheusUrl;
   const own = {
     PULUMI_STACK: stack.name,
     KUBECONFIG,
+    ...(prometheusUrl && { SCALEBED_PROMETHEUS_URL: prometheusUrl }),
     ...(handedOver && (await suiteVariables({ ...handedOver, tenant }, waitForPool))),
   };
   const secretNames = handedOver?.suite.secret ? Object.keys(handedOver.suite.env ?? {}) : [];

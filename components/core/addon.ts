@@ -55,6 +55,8 @@ export interface AddonPlan extends Partial<Provision> {
   usersObjects?: UsersObjects[];
   /** Its objections to the user's objects, those of tenants too. */
   clashes?(others: readonly UsersObjects[]): Fault[];
+  /** What will disappoint about those objects. */
+  warnings?(others: readonly UsersObjects[]): string[];
   declare(site: AddonSite): DeclaredAddon;
 }
 

@@ -54,6 +54,8 @@ export interface Platform<Section = ClusterSection, Spec = StackBase> {
   outlivesMachine: boolean;
   /** Whether pods execute nothing, so that add-ons need their binaries on this machine. */
   addonsOnHost?: boolean;
+  /** Whether its clusters serve metrics.k8s.io from the start. */
+  hasMetricsServer?: boolean;
   /** Whether an update must start with a refresh, because the cloud changes what Pulumi sends back. */
   refreshBeforeUpdate?: boolean;
   /** What suits the platform, by the add-on's name. Without an entry, the live cluster decides. */

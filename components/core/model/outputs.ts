@@ -20,6 +20,15 @@ export interface KueueOutput {
   suiteClusters?: string[];
 }
 
+export interface MetricsOutput {
+  /** Whether the stack asks for metrics.k8s.io. */
+  server: boolean;
+  /** Prometheus's address for pods and processes. */
+  prometheusService?: string;
+  /** Its address on this machine, where it has one. */
+  prometheusUrl?: string;
+}
+
 export interface TenantOutput {
   /** From the key in the stack file to the namespace's name. */
   namespaces: Record<string, string>;
@@ -52,6 +61,7 @@ export interface StackOutputs {
   kubernetesVersion: string;
   keda?: KedaOutput;
   kueue?: KueueOutput;
+  metrics?: MetricsOutput;
   capabilities: Capabilities;
   pools: Record<string, PoolSummary>;
   tenants: Record<string, TenantOutput>;

@@ -8,6 +8,7 @@ import { aksSection } from "./schema";
 export const aks: Platform<z.output<typeof aksSection>> = {
   createsCluster: true,
   outlivesMachine: true,
+  hasMetricsServer: true,
   refreshBeforeUpdate: true,
   addonDefaults: { keda: { version: AKS_KEDA, source: "chart" } },
   outputKeys: ({ autoscaler }) => ({

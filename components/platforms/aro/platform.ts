@@ -9,6 +9,7 @@ import type { OpenShiftSection } from "./schema";
 export const openshift: Platform<OpenShiftSection, StackBase & { keda?: KedaArgs }> = {
   createsCluster: true,
   outlivesMachine: true,
+  hasMetricsServer: true,
   refreshBeforeUpdate: true,
   addonDefaults: { keda: { version: OPERATOR_KEDA_VERSION, source: "operator" } },
   whyNoWorker:

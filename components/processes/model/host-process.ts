@@ -32,7 +32,7 @@ export interface HostProcess<Tool extends string = string> {
   env?: Record<string, string>;
   /** Where it runs. Default: a folder of its own. */
   cwd?: string;
-  /** Files to write first, by their paths from that folder of its own. */
+  /** Files to write first, by their paths from that folder of its own. `$(NAME)` is a variable. */
   files?: Record<string, string>;
   /** Folders of this machine that take the place of the pod's volumes, by mount path. */
   mounts?: Record<string, string>;

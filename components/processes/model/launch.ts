@@ -54,7 +54,7 @@ export function launchOf(
       ),
     ],
     env,
-    files: mapValues(process.files ?? {}, own),
+    files: mapValues(process.files ?? {}, (text) => withVariables(own(text), env)),
   };
 }
 

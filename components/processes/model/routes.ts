@@ -26,10 +26,11 @@ export function behindService(
   port: number,
 ): number | undefined {
   const entry = service.spec?.ports?.find((each) => each.port === port);
-  const route = routes.find(
-    ({ namespace, labels }) => namespace === service.metadata.namespace && selects(service, labels),
-  );
-  return entry && route && hostPort(route, entry.targetPort ?? port);
+  // As in Kubernetes, a port's name leads only to the pods that have a port of that name.
+  return routes
+    .filter(({ namespace, labels }) => namespace === service.metadata.namespace && selects(service, labels))
+    .map((route) => entry && hostPort(route, entry.targetPort ?? port))
+    .find((found) => found !== undefined);
 }
 
 /** The same for a port of a pod. */

@@ -20,6 +20,8 @@ export function spellsOf(timeline: Timeline, life: Life): (Span & { trouble: str
   });
 }
 
+const NO_RESOURCE_METRICS = /could not find the requested resource.*pods\.metrics\.k8s\.io/;
+
 function hpaFault(timeline: Timeline, life: Life): Verdict | undefined {
   const { object } = life;
   const says = stateOf(object).trouble;
@@ -30,6 +32,7 @@ function hpaFault(timeline: Timeline, life: Life): Verdict | undefined {
       severity: "problem",
       title: `The HPA of ${nameOf(subjectOf(object))} cannot scale it`,
       evidence: [{ source: "HPA", says }],
+      ...(NO_RESOURCE_METRICS.test(says) && { advice: "Set metrics.server: true in the stack file." }),
       during: spells.length > 0 ? spanOver(spells) : undefined,
     };
   }
