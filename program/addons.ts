@@ -7,7 +7,7 @@ import { processes } from "../components/processes/addon";
 import { clusterSection } from "./platforms";
 
 /** In the order in which they are planned and declared. Each may count on those before it. */
-const LIST = [keda, kueue(clusterSection), metrics, charts, processes] as const;
+const LIST = [keda, metrics, kueue(clusterSection), charts, processes] as const;
 
 export const ADDONS: readonly Addon[] = LIST;
 

@@ -28,7 +28,7 @@ async function plainScript(project: Project): Promise<number> {
   }
 }
 
-async function residentMiB(project: Project): Promise<number> {
+export async function residentMiB(project: Project): Promise<number> {
   const kiB = Object.values(await processesOf(project, "local")).map(({ pid }) =>
     Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))![1]),
   );

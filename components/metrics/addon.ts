@@ -1,10 +1,15 @@
+import { mergeValues } from "../../lib/model/json";
 import { describeObject } from "../../lib/model/kube-object";
 import type { Addon, AddonPlan, PlatformOf } from "../core/addon";
 import { METRICS_NAMESPACE, RESOURCE_METRICS } from "./model/names";
 import { hasResourceMetric, readsResourceMetrics, unservedWarnings } from "./model/readers";
 import { metricsSection, type MetricsStack } from "./schema";
 
-const isWanted = ({ metrics }: MetricsStack): boolean => Boolean(metrics?.server || metrics?.prometheus);
+/** KEDA's chart turns the operator's metrics off by default. */
+const KEDA_SERVES_METRICS = { prometheus: { operator: { enabled: true } } };
+
+const isWanted = ({ metrics }: MetricsStack): boolean =>
+  Boolean(metrics?.server || metrics?.prometheus);
 
 /** Whether the cluster is known to come without metrics-server, and the stack does not ask for one. */
 function lacksServer({ cluster, metrics }: MetricsStack, platformOf: PlatformOf): boolean {
@@ -23,6 +28,10 @@ export const metrics = {
   title: "metrics-server and Prometheus",
   sections: { metrics: metricsSection.optional().describe("metrics-server and Prometheus.") },
 
+  withDefaults({ metrics: wanted, keda }) {
+    if (!wanted?.prometheus || keda.mode !== "install" || keda.source !== "chart") return {};
+    return { keda: { ...keda, values: mergeValues(KEDA_SERVES_METRICS, keda.values ?? {}) } };
+  },
   home: (spec) => (isWanted(spec) ? METRICS_NAMESPACE : undefined),
   readsNodeMetrics: isWanted,
 

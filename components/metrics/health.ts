@@ -21,7 +21,13 @@ export function metricsChecks({ owner, outputs }: LiveStack): Check[] {
     async run(client) {
       await assertProcessesRun(part, clusterFolder(owner.stack, MAIN_CLUSTER));
       const obstacle = await part.obstacle(client);
-      return [{ subject: part.title, status: obstacle ? "failed" : "ok", message: obstacle ?? ALL_IS_WELL[part.key] }];
+      return [
+        {
+          subject: part.title,
+          status: obstacle ? "failed" : "ok",
+          message: obstacle ?? ALL_IS_WELL[part.key],
+        },
+      ];
     },
   }));
 }
@@ -32,6 +38,10 @@ export const READERS_CHECK: Check = {
   async run(client) {
     if (await client.get({ ...API_SERVICE, name: RESOURCE_METRICS })) return [];
     const readers = (await client.list(HPA)).filter(readsResourceMetrics).map(describeObject);
-    return unservedWarnings(readers).map((message) => ({ subject: "HPAs", status: "warning", message }));
+    return unservedWarnings(readers).map((message) => ({
+      subject: "HPAs",
+      status: "warning",
+      message,
+    }));
   },
 };

@@ -11,7 +11,14 @@ import type { MetricsOutput } from "../core/model/outputs";
 import { fitRestrictedScc } from "../core/model/restricted-scc";
 import { ObjectSet } from "../core/object-set";
 import { HostProcesses } from "../processes";
-import { hostOf, METRICS_NAMESPACE as namespace, PORTS, PROMETHEUS, PROMETHEUS_SERVICE, SERVER } from "./model/names";
+import {
+  hostOf,
+  METRICS_NAMESPACE as namespace,
+  PORTS,
+  PROMETHEUS,
+  PROMETHEUS_SERVICE,
+  SERVER,
+} from "./model/names";
 import { prometheusObjects, prometheusProcesses } from "./model/prometheus";
 import { apiService, SERVER_PROCESS, serverObjects } from "./model/server";
 import { TLS_SECRET } from "./model/workload";
@@ -34,7 +41,11 @@ export class Metrics extends pulumi.ComponentResource {
   readonly output: pulumi.Output<MetricsOutput>;
 
   /** Looks at what a standing cluster has already. It changes nothing. */
-  static plan(profile: ClusterProfile, args: MetricsArgs = {}, options: MetricsPlanOptions = {}): Promise<MetricsPlan> {
+  static plan(
+    profile: ClusterProfile,
+    args: MetricsArgs = {},
+    options: MetricsPlanOptions = {},
+  ): Promise<MetricsPlan> {
     return planMetrics(profile, args, options);
   }
 
@@ -48,7 +59,10 @@ export class Metrics extends pulumi.ComponentResource {
     const ownUrl = install.server || install.prometheus ? this.install() : undefined;
     this.output = pulumi.output({
       server: wanted.server,
-      ...(wanted.prometheus && { prometheusService: PROMETHEUS_SERVICE, prometheusUrl: ownUrl ?? foundUrl }),
+      ...(wanted.prometheus && {
+        prometheusService: PROMETHEUS_SERVICE,
+        prometheusUrl: ownUrl ?? foundUrl,
+      }),
     });
     this.registerOutputs({ metrics: this.output });
   }
@@ -60,43 +74,74 @@ export class Metrics extends pulumi.ComponentResource {
     const certificate = this.declareCertificate();
     const objects = this.objects();
     const workloads = this.declareWorkloads(objects, certificate);
-    const processes = cluster.profile.capabilities.podsExecute ? undefined : this.declareProcesses(workloads);
-    const port = prometheus ? processes?.result.apply(({ ports }) => ports[PROMETHEUS]?.[PORTS.http]) : undefined;
+    const processes = cluster.profile.capabilities.podsExecute
+      ? undefined
+      : this.declareProcesses(workloads);
+    const port = prometheus
+      ? processes?.result.apply(({ ports }) => ports[PROMETHEUS]?.[PORTS.http])
+      : undefined;
     const url = port && pulumi.unsecret(pulumi.interpolate`http://127.0.0.1:${port}`);
-    const entries = this.declareEntries(certificate, url, [...workloads, ...(processes ? [processes] : [])]);
+    const entries = this.declareEntries(certificate, url, [
+      ...workloads,
+      ...(processes ? [processes] : []),
+    ]);
     const revision = pulumi.all([shortHash([JSON.stringify(objects)]), processes?.result]);
     new ManagedResource<MetricsReadinessSpec>(
       "metrics-readiness",
       this.name,
-      { kubeconfig: cluster.kubeconfig, folder: processes && cluster.folder, server, prometheus, revision },
+      {
+        kubeconfig: cluster.kubeconfig,
+        folder: processes && cluster.folder,
+        server,
+        prometheus,
+        revision,
+      },
       { ...inside(cluster), parent: this, dependsOn: [...entries, ...cluster.ready] },
     );
     return url;
   }
 
   private declareCertificate(): pulumi.Output<Certificate> {
-    const hosts = [SERVER, PROMETHEUS].map(hostOf).flatMap((host) => [host, `${host}.cluster.local`]);
+    const hosts = [SERVER, PROMETHEUS]
+      .map(hostOf)
+      .flatMap((host) => [host, `${host}.cluster.local`]);
     const options = { parent: this, secretResult: true };
-    return new ManagedResource<CertificateSpec, Certificate>("metrics-certificate", this.name, { hosts }, options).result;
+    return new ManagedResource<CertificateSpec, Certificate>(
+      "metrics-certificate",
+      this.name,
+      { hosts },
+      options,
+    ).result;
   }
 
   private objects(): Manifest[] {
-    const { cluster: { profile }, plan: { install } } = this.args;
+    const {
+      cluster: { profile },
+      plan: { install },
+    } = this.args;
     const objects = [
-      ...(install.namespace ? [{ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } }] : []),
+      ...(install.namespace
+        ? [{ apiVersion: "v1", kind: "Namespace", metadata: { name: namespace } }]
+        : []),
       ...(install.server ? serverObjects(profile) : []),
       ...(install.prometheus ? prometheusObjects(profile) : []),
     ];
     return profile.openShift ? fitRestrictedScc(objects) : objects;
   }
 
-  private declareWorkloads(objects: Manifest[], certificate: pulumi.Output<Certificate>): pulumi.Resource[] {
+  private declareWorkloads(
+    objects: Manifest[],
+    certificate: pulumi.Output<Certificate>,
+  ): pulumi.Resource[] {
     const { cluster } = this.args;
     const secret = {
       ...SECRET,
       metadata: { name: TLS_SECRET, namespace },
       type: "kubernetes.io/tls",
-      data: { "tls.crt": certificate.certificate.apply(btoa), "tls.key": certificate.key.apply(btoa) },
+      data: {
+        "tls.crt": certificate.certificate.apply(btoa),
+        "tls.key": certificate.key.apply(btoa),
+      },
     };
     const images = cluster.preloadImages?.(this.name, imagesOf(objects), this);
     const options = { parent: this, dependsOn: images };
@@ -104,10 +149,15 @@ export class Metrics extends pulumi.ComponentResource {
   }
 
   private declareProcesses(dependsOn: pulumi.Resource[]): HostProcesses {
-    const { cluster, plan: { install } } = this.args;
+    const {
+      cluster,
+      plan: { install },
+    } = this.args;
     const processes = [
       ...(install.server ? [SERVER_PROCESS] : []),
-      ...(install.prometheus ? prometheusProcesses(compiledScript("components/metrics/host/main")) : []),
+      ...(install.prometheus
+        ? prometheusProcesses(compiledScript("components/metrics/host/main"))
+        : []),
     ];
     return new HostProcesses(this.name, { cluster, processes }, { parent: this, dependsOn });
   }
@@ -118,7 +168,10 @@ export class Metrics extends pulumi.ComponentResource {
     url: pulumi.Output<string> | undefined,
     dependsOn: pulumi.Resource[],
   ): pulumi.Resource[] {
-    const { cluster, plan: { install } } = this.args;
+    const {
+      cluster,
+      plan: { install },
+    } = this.args;
     const authority = pulumi.unsecret(certificate.authority);
     const published = {
       apiVersion: "v1",
@@ -130,6 +183,10 @@ export class Metrics extends pulumi.ComponentResource {
       ...(install.server ? [apiService(authority.apply(btoa))] : []),
       ...(install.prometheus ? [published] : []),
     ];
-    return new ObjectSet(`${this.name}-entries`, { cluster, objects, prefix: this.name }, { parent: this, dependsOn }).resources;
+    return new ObjectSet(
+      `${this.name}-entries`,
+      { cluster, objects, prefix: this.name },
+      { parent: this, dependsOn },
+    ).resources;
   }
 }

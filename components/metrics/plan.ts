@@ -43,11 +43,20 @@ async function planOnStanding(
 ): Promise<MetricsPlan> {
   const [api, published, namespace] = await Promise.all([
     client.get({ ...API_SERVICE, name: RESOURCE_METRICS }),
-    client.get({ apiVersion: "v1", kind: "ConfigMap", namespace: METRICS_NAMESPACE, name: PROMETHEUS }),
+    client.get({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      namespace: METRICS_NAMESPACE,
+      name: PROMETHEUS,
+    }),
     client.get({ apiVersion: "v1", kind: "Namespace", name: METRICS_NAMESPACE }),
   ]);
-  const isOurs = (live: KubeObject | undefined): boolean => !live || isOwnedBy(live, currentOwner());
-  const install = { server: wanted.server && isOurs(api), prometheus: wanted.prometheus && isOurs(published) };
+  const isOurs = (live: KubeObject | undefined): boolean =>
+    !live || isOwnedBy(live, currentOwner());
+  const install = {
+    server: wanted.server && isOurs(api),
+    prometheus: wanted.prometheus && isOurs(published),
+  };
   refuseFaults(
     Object.entries(install).flatMap(([key, isNeeded]) =>
       isNeeded && obstacle ? { path: ["scalebed:metrics", key], message: obstacle } : [],

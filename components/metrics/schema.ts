@@ -13,6 +13,7 @@ export const metricsSection = section({
 
 export interface MetricsStack extends StackBase {
   metrics?: z.output<typeof metricsSection>;
+  keda: { mode?: string; source?: string; values?: Record<string, unknown> };
   tenants: Record<
     string,
     StackBase["tenants"][string] & { scaledObjects?: Record<string, { triggers?: unknown }> }

@@ -17,7 +17,10 @@ export async function planStackMetrics(
   { cluster: section, metrics, pr }: MetricsStack,
   { profile, platformOf }: PlanContext,
 ): Promise<AddonPlan> {
-  const plan = await Metrics.plan(profile, metrics, { pr, hasServer: platformOf(section).hasMetricsServer });
+  const plan = await Metrics.plan(profile, metrics, {
+    pr,
+    hasServer: platformOf(section).hasMetricsServer,
+  });
   const { server, prometheus } = plan.install;
   return {
     homes: server || prometheus ? [METRICS_NAMESPACE] : [],

@@ -27,7 +27,9 @@ const soon = <T>(check: () => Promise<T>, timeout = 30_000) =>
   vi.waitFor(check, { timeout, interval: 100 });
 
 const own = (settings: Record<string, string | null>) =>
-  Object.fromEntries(Object.entries(settings).map(([key, value]) => [`scalebed.dev/${key}`, value]));
+  Object.fromEntries(
+    Object.entries(settings).map(([key, value]) => [`scalebed.dev/${key}`, value]),
+  );
 
 const podNamed = async (name: string): Promise<any> => client.get({ ...POD, namespace, name });
 const isReady = (pod: any) => conditionOf(pod, "Ready")?.status === "True";
@@ -62,16 +64,29 @@ const cluster = { platform: "local", podRules: POD_RULES, pools: { cpu: { min: 1
 
 /** The value of each series, by its labels. */
 async function query(expression: string): Promise<{ metric: any; value: number }[]> {
-  const answer = await fetch(`${prometheusUrl}/api/v1/query?query=${encodeURIComponent(expression)}`);
+  const answer = await fetch(
+    `${prometheusUrl}/api/v1/query?query=${encodeURIComponent(expression)}`,
+  );
   const { data } = (await answer.json()) as any;
   return data.result.map(({ metric, value }: any) => ({ metric, value: Number(value[1]) }));
 }
 
-async function scaled(name: string, trigger: object, settings: Record<string, string>, replicas: number) {
+async function scaled(
+  name: string,
+  trigger: object,
+  settings: Record<string, string>,
+  replicas: number,
+) {
   const deployment = workload("Deployment", name, podSpec({ cpu: "200m" }), replicas);
   deployment.spec.template.metadata.annotations = own(settings);
   await client.create(deployment);
-  const spec = { scaleTargetRef: { name }, minReplicaCount: replicas, maxReplicaCount: 3, pollingInterval: 1, triggers: [trigger] };
+  const spec = {
+    scaleTargetRef: { name },
+    minReplicaCount: replicas,
+    maxReplicaCount: 3,
+    pollingInterval: 1,
+    triggers: [trigger],
+  };
   await client.create({ ...SCALED_OBJECT, metadata: { name, namespace }, spec });
   return async () => (await client.get<any>(refOf(deployment))).spec.replicas;
 }
@@ -97,29 +112,71 @@ describe.concurrent("pods and metrics on local", () => {
     expect(containers[0].usage.memory).toBe("1Gi");
   });
 
-  it("scale one from zero by a query of a Service's series, asked over TLS", async () => {
-    const published = { ...POD, kind: "ConfigMap", namespace: "scalebed-system", name: "prometheus" };
+  it("scale one from zero by a query of a Service's series, with TLS and without", async () => {
+    const published = {
+      ...POD,
+      kind: "ConfigMap",
+      namespace: "scalebed-system",
+      name: "prometheus",
+    };
     const metadata = { name: "queue", namespace };
     const { data } = await client.get<any>(published);
-    await client.create({ ...POD, kind: "Secret", metadata, stringData: { ca: data["ca.crt"] } });
-    const secretTargetRef = [{ parameter: "ca", name: "queue", key: "ca" }];
-    await client.create({ ...SCALED_OBJECT, kind: "TriggerAuthentication", metadata, spec: { secretTargetRef } });
+    // KEDA reads the authority only if the trigger also has credentials.
+    const stringData = { ca: data["ca.crt"], bearerToken: "unused" };
+    await client.create({ ...POD, kind: "Secret", metadata, stringData });
+    const secretTargetRef = ["ca", "bearerToken"].map((key) => ({
+      parameter: key,
+      name: "queue",
+      key,
+    }));
+    await client.create({
+      ...SCALED_OBJECT,
+      kind: "TriggerAuthentication",
+      metadata,
+      spec: { secretTargetRef },
+    });
     await client.create({ ...POD, kind: "Service", metadata, spec: { ports: [{ port: 80 }] } });
     const asking = (serverAddress: string) => ({
       type: "prometheus",
-      metadata: { serverAddress, query: 'sum(waiting{service="queue"})', threshold: "5" },
+      metadata: {
+        serverAddress,
+        query: 'sum(waiting{service="queue"})',
+        threshold: "5",
+        authModes: "bearer",
+      },
       authenticationRef: { name: "queue" },
     });
-    const plain = await scaled("plain", asking("http://prometheus.scalebed-system.svc:9090"), {}, 0);
-    const secure = await scaled("secure", asking("https://prometheus.scalebed-system.svc:9091"), {}, 0);
+    const plain = await scaled(
+      "plain",
+      asking("http://prometheus.scalebed-system.svc:9090"),
+      {},
+      0,
+    );
+    const secure = await scaled(
+      "secure",
+      asking("https://prometheus.scalebed-system.svc:9091"),
+      {},
+      0,
+    );
 
     await annotate("queue", { metrics: "waiting seven" }, "Service");
-    await soon(async () => expect(await complaintsOn("queue")).toEqual([expect.stringContaining('got "waiting seven"')]));
+    await soon(async () =>
+      expect(await complaintsOn("queue")).toEqual([expect.stringContaining('got "waiting seven"')]),
+    );
     expect([await plain(), await secure()]).toEqual([0, 0]);
     await annotate("queue", { metrics: 'waiting{model="a"} 7' }, "Service");
     await soon(async () => expect([await plain(), await secure()]).toEqual([2, 2]), 60_000);
     const ofKeda = 'keda_scaler_metrics_value{scaledObject="secure"}';
     await soon(async () => expect(await query(ofKeda)).toMatchObject([{ value: 7 }]));
+  });
+
+  it("include those of a process whose pod asks to be scraped", async () => {
+    const labelSelector = "app.kubernetes.io/name=prometheus";
+    const [pod] = await client.list({ ...POD, namespace: "scalebed-system", labelSelector });
+    const annotations = { "prometheus.io/scrape": "true", "prometheus.io/port": "9090" };
+    await client.patch(refOf(pod), { metadata: { annotations } });
+    const itself = 'prometheus_build_info{job="kubernetes-pods",namespace="scalebed-system"}';
+    await soon(async () => expect(await query(itself)).toHaveLength(1));
   });
 
   it("have a pod's series and usage from its rule, until the pod is gone", async () => {
@@ -156,34 +213,51 @@ describe.concurrent("pods and metrics on local", () => {
   });
 
   it("is restarted if its policy says so", async () => {
-    await startPod("crashing", { "runs-for": "0s", "exit-code": "1" }, { restartPolicy: "OnFailure" });
+    await startPod(
+      "crashing",
+      { "runs-for": "0s", "exit-code": "1" },
+      { restartPolicy: "OnFailure" },
+    );
     const state = { waiting: { reason: "CrashLoopBackOff" } };
     const lastState = { terminated: { exitCode: 1 } };
-    await expectPod("crashing", { phase: "Running", containerStatuses: [{ restartCount: 1, state, lastState }] });
+    await expectPod("crashing", {
+      phase: "Running",
+      containerStatuses: [{ restartCount: 1, state, lastState }],
+    });
   });
 
   it.each([
     ["netexec", "Succeeded", 0],
     ["test-webserver", "Failed", 2],
-  ])("runs %s by its rule until it is deleted, and a finalizer sees it %s", async (name, phase, code) => {
-    await startPod(name, {}, { args: [name] }, { finalizers: ["example.com/hold"] });
-    await expectPod(name, { phase: "Running" });
-    await client.delete({ ...POD, namespace, name });
-    await expectPod(name, ended(phase, code));
-    await client.patch({ ...POD, namespace, name }, { metadata: { finalizers: [] } });
-    await soon(async () => expect(await podNamed(name)).toBeUndefined());
-  });
+  ])(
+    "runs %s by its rule until it is deleted, and a finalizer sees it %s",
+    async (name, phase, code) => {
+      await startPod(name, {}, { args: [name] }, { finalizers: ["example.com/hold"] });
+      await expectPod(name, { phase: "Running" });
+      await client.delete({ ...POD, namespace, name });
+      await expectPod(name, ended(phase, code));
+      await client.patch({ ...POD, namespace, name }, { metadata: { finalizers: [] } });
+      await soon(async () => expect(await podNamed(name)).toBeUndefined());
+    },
+  );
 
   it("ends a Job at once, as ever, unless a rule keeps it running", async () => {
     const job = { apiVersion: "batch/v1", kind: "Job", namespace };
     const statusOf = async (name: string) => (await client.get<any>({ ...job, name })).status;
     for (const name of ["netexec", "other"]) {
       const spec = { template: { spec: bareSpec({ args: [name] }) } };
-      await client.create({ apiVersion: "batch/v1", kind: "Job", metadata: { name, namespace }, spec });
+      await client.create({
+        apiVersion: "batch/v1",
+        kind: "Job",
+        metadata: { name, namespace },
+        spec,
+      });
     }
     await soon(async () => expect((await statusOf("other")).succeeded).toBe(1));
     await sleep(2000);
-    await soon(async () => expect(await statusOf("netexec")).toMatchObject({ active: 1, ready: 1 }));
+    await soon(async () =>
+      expect(await statusOf("netexec")).toMatchObject({ active: 1, ready: 1 }),
+    );
   });
 
   it("takes the first rule that matches, and its own annotations over that", async () => {
@@ -193,23 +267,36 @@ describe.concurrent("pods and metrics on local", () => {
     await startPod("loaded", { "starts-after": "0s" }, { image }, { labels });
     await startPod("plain", {}, { image: "not-vllm/x" }, { labels });
     await expectPod("fast", ended("Succeeded", 0));
-    for (const name of ["loaded", "plain"]) await expectPod(name, { containerStatuses: [{ ready: true }] });
+    for (const name of ["loaded", "plain"])
+      await expectPod(name, { containerStatuses: [{ ready: true }] });
     await expectPod("loading", { phase: "Running", containerStatuses: [{ ready: false }] });
     expect((await podNamed("plain")).metadata.annotations).toBeUndefined();
-    await client.patch({ ...POD, namespace, name: "loading" }, { metadata: { labels: { app: null } } });
+    await client.patch(
+      { ...POD, namespace, name: "loading" },
+      { metadata: { labels: { app: null } } },
+    );
     await expectPod("loading", { containerStatuses: [{ ready: true }] });
   });
 
   it("gets an event for each malformed value, which is then ignored", async () => {
-    await startPod("typo", { "starts-after": "45", "exit-code": "", metrics: "up 1\nup{a=b} 2", cpu: "1" });
+    await startPod("typo", {
+      "starts-after": "45",
+      "exit-code": "",
+      metrics: "up 1\nup{a=b} 2",
+      cpu: "1",
+    });
     await expectPod("typo", { containerStatuses: [{ ready: true }] });
     const [first, ...more] = await complaintsOn("typo");
     expect(more).toEqual([]);
-    expect(first).toContain('scalebed.dev/starts-after is ignored: got "45", but it must be a duration');
+    expect(first).toContain(
+      'scalebed.dev/starts-after is ignored: got "45", but it must be a duration',
+    );
     expect(first).toMatch(/exit-code is ignored.*metrics is ignored/);
     await annotate("typo", { cpu: "lots", "runs-for": "0s" });
     await expectPod("typo", ended("Succeeded", 0));
-    expect(await complaintsOn("typo")).toContainEqual(expect.stringMatching(/^scalebed.dev\/cpu is ignored: got "lots"[^:]*$/));
+    expect(await complaintsOn("typo")).toContainEqual(
+      expect.stringMatching(/^scalebed.dev\/cpu is ignored: got "lots"[^:]*$/),
+    );
   });
 });
 
@@ -222,13 +309,16 @@ describe("a change to the stack", () => {
   it("is checked, restarts Prometheus, and keeps the cluster", async () => {
     const before = await processesOf(project, STACK);
     await crash([before.prometheus]);
-    expect(await findings(1)).toMatchObject({
+    expect(await findings(3)).toMatchObject({
       "metrics-server": { status: "ok" },
       Prometheus: { status: "failed", message: expect.stringContaining("prometheus exited") },
     });
 
     const podRules = [{ match: { image: "not-vllm/*" }, runsFor: "0s" }];
-    await project.writeStack(STACK, { cluster: { ...cluster, podRules }, metrics: { prometheus: true } });
+    await project.writeStack(STACK, {
+      cluster: { ...cluster, podRules },
+      metrics: { prometheus: true },
+    });
     await project.scalebed(["up", STACK]);
     await expectPod("plain", ended("Succeeded", 0));
     const after = await processesOf(project, STACK);
@@ -236,7 +326,10 @@ describe("a change to the stack", () => {
     expect(after).not.toHaveProperty("metrics-server");
     expect(await findings(0)).toMatchObject({
       Prometheus: { status: "ok" },
-      HPAs: { status: "warning", message: expect.stringMatching(/keda-hpa-busy cannot.*metrics\.server/) },
+      HPAs: {
+        status: "warning",
+        message: expect.stringMatching(/keda-hpa-busy cannot.*metrics\.server/),
+      },
     });
   });
 });

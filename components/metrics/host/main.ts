@@ -29,9 +29,13 @@ function forward(request: http.IncomingMessage, response: http.ServerResponse): 
 async function serve(): Promise<void> {
   const series = await followSeries(new KubeClient(readFileSync(KUBECONFIG, "utf8")));
   http
-    .createServer((_request, response) => response.setHeader("content-type", "text/plain; version=0.0.4").end(series()))
+    .createServer((_request, response) =>
+      response.setHeader("content-type", "text/plain; version=0.0.4").end(series()),
+    )
     .listen(Number(seriesPort), "127.0.0.1");
-  const [cert, key] = ["tls.crt", "tls.key"].map((file) => readFileSync(path.join(certificates, file)));
+  const [cert, key] = ["tls.crt", "tls.key"].map((file) =>
+    readFileSync(path.join(certificates, file)),
+  );
   https.createServer({ cert, key }, forward).listen(Number(tlsPort), "127.0.0.1");
 }
 

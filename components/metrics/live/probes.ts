@@ -3,7 +3,13 @@ import { Daemons } from "../../../lib/host/daemons";
 import type { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import { API_SERVICE, outageOf, type ApiService } from "../../../lib/model/api-services";
-import { METRICS_NAMESPACE, PROMETHEUS, PROMETHEUS_TLS, RESOURCE_METRICS, SERVER } from "../model/names";
+import {
+  METRICS_NAMESPACE,
+  PROMETHEUS,
+  PROMETHEUS_TLS,
+  RESOURCE_METRICS,
+  SERVER,
+} from "../model/names";
 
 export interface Part {
   /** Its key in `scalebed:metrics`. */
@@ -41,7 +47,10 @@ export const PARTS: readonly Part[] = [
     deployments: [PROMETHEUS, PROMETHEUS_TLS],
     async obstacle(client) {
       const ask = (scheme: string): Promise<string | undefined> =>
-        refusalOf(client, `/api/v1/namespaces/${METRICS_NAMESPACE}/services/${scheme}:${PROMETHEUS}:${scheme}/proxy/-/ready`);
+        refusalOf(
+          client,
+          `/api/v1/namespaces/${METRICS_NAMESPACE}/services/${scheme}:${PROMETHEUS}:${scheme}/proxy/-/ready`,
+        );
       return (await ask("http")) ?? ask("https");
     },
   },

@@ -7,7 +7,13 @@ import { shortHash } from "../../../lib/model/names";
 import { READ } from "../../../lib/model/rbac/api";
 import { VERSIONS } from "../../../lib/model/versions";
 import type { HostProcess } from "../../processes/model";
-import { METRICS_NAMESPACE as namespace, PORTS, PROMETHEUS, PROMETHEUS_SERVICE, PROMETHEUS_TLS } from "./names";
+import {
+  METRICS_NAMESPACE as namespace,
+  PORTS,
+  PROMETHEUS,
+  PROMETHEUS_SERVICE,
+  PROMETHEUS_TLS,
+} from "./names";
 import { hostScrapes, podScrapes } from "./scrapes";
 import { account, deployment, service, TLS_FOLDER, TLS_SECRET, type Site } from "./workload";
 
@@ -29,11 +35,18 @@ const DISCOVERY = { apiGroups: [""], resources: ["nodes", "pods"], verbs: READ }
 function podObjects(site: Site): Manifest[] {
   const files = {
     "prometheus.yml": podScrapes(),
-    "reader.yml": { remote_read: [{ url: `${PROMETHEUS_SERVICE}/api/v1/read`, read_recent: true }] },
-    "web.yml": { tls_server_config: { cert_file: `${TLS_FOLDER}/tls.crt`, key_file: `${TLS_FOLDER}/tls.key` } },
+    "reader.yml": {
+      remote_read: [{ url: `${PROMETHEUS_SERVICE}/api/v1/read`, read_recent: true }],
+    },
+    "web.yml": {
+      tls_server_config: { cert_file: `${TLS_FOLDER}/tls.crt`, key_file: `${TLS_FOLDER}/tls.key` },
+    },
   };
   const data = mapValues(files, (file) => JSON.stringify(file, undefined, 2));
-  const volumes = { [CONFIG_FOLDER]: { configMap: { name: CONFIG } }, "/prometheus": { emptyDir: {} } };
+  const volumes = {
+    [CONFIG_FOLDER]: { configMap: { name: CONFIG } },
+    "/prometheus": { emptyDir: {} },
+  };
   const common = { ...COMMON, annotations: { "checksum/config": shortHash(Object.values(data)) } };
   const storage = { "storage.tsdb.path": "/prometheus", ...RETENTION };
   const scraper = flags({ "config.file": `${CONFIG_FOLDER}/prometheus.yml`, ...storage });
@@ -44,10 +57,22 @@ function podObjects(site: Site): Manifest[] {
     ...storage,
   });
   return [
-    ...account(PROMETHEUS, [DISCOVERY, { apiGroups: [""], resources: ["nodes/metrics"], verbs: ["get"] }]),
+    ...account(PROMETHEUS, [
+      DISCOVERY,
+      { apiGroups: [""], resources: ["nodes/metrics"], verbs: ["get"] },
+    ]),
     { apiVersion: "v1", kind: "ConfigMap", metadata: { name: CONFIG, namespace }, data },
     deployment({ ...common, name: PROMETHEUS, args: scraper, ports: { http }, volumes }, site),
-    deployment({ ...common, name: PROMETHEUS_TLS, args: reader, ports: { https }, volumes: { ...volumes, ...TLS_VOLUME } }, site),
+    deployment(
+      {
+        ...common,
+        name: PROMETHEUS_TLS,
+        args: reader,
+        ports: { https },
+        volumes: { ...volumes, ...TLS_VOLUME },
+      },
+      site,
+    ),
     service(PROMETHEUS, { http, https }),
   ];
 }
@@ -60,8 +85,14 @@ function hostObjects(site: Site): Manifest[] {
       { apiGroups: [""], resources: ["services"], verbs: READ },
       { apiGroups: [""], resources: ["events"], verbs: ["create"] },
     ]),
-    deployment({ ...COMMON, name: PROMETHEUS, args: flags(RETENTION), ports: { http }, volumes: {} }, site),
-    deployment({ ...COMMON, name: PROMETHEUS_TLS, args: [], ports: { https, series }, volumes: TLS_VOLUME }, site),
+    deployment(
+      { ...COMMON, name: PROMETHEUS, args: flags(RETENTION), ports: { http }, volumes: {} },
+      site,
+    ),
+    deployment(
+      { ...COMMON, name: PROMETHEUS_TLS, args: [], ports: { https, series }, volumes: TLS_VOLUME },
+      site,
+    ),
     service(PROMETHEUS, PORTS),
   ];
 }
@@ -77,7 +108,10 @@ export function prometheusProcesses(script: string): HostProcess<"prometheus" | 
       name: PROMETHEUS,
       deployment: { namespace, name: PROMETHEUS },
       program: { tool: "prometheus" },
-      args: flags({ "config.file": "prometheus.yml", "web.listen-address": `127.0.0.1:{port.${http}}` }),
+      args: flags({
+        "config.file": "prometheus.yml",
+        "web.listen-address": `127.0.0.1:{port.${http}}`,
+      }),
       files: { "prometheus.yml": JSON.stringify(hostScrapes(), undefined, 2) },
     },
     {

@@ -7,7 +7,11 @@ const KEDA_METRICS_PORT = 8080;
 const meta = (name: string): string => `__meta_kubernetes_${name.replace(/\W/g, "_")}`;
 const asked = (key: string): string => meta(`pod_annotation_prometheus.io/${key}`);
 
-const keep = (label: string, regex: string): object => ({ source_labels: [label], regex, action: "keep" });
+const keep = (label: string, regex: string): object => ({
+  source_labels: [label],
+  regex,
+  action: "keep",
+});
 
 const copy = (label: string, target: string, regex = "(.+)"): object => ({
   source_labels: [label],
@@ -67,7 +71,12 @@ export function podScrapes(): object {
   return {
     global: { scrape_interval: "5s" },
     scrape_configs: [
-      { ...kubelet, job_name: "kubelet", metrics_path: "/metrics/cadvisor", scrape_interval: "10s" },
+      {
+        ...kubelet,
+        job_name: "kubelet",
+        metrics_path: "/metrics/cadvisor",
+        scrape_interval: "10s",
+      },
       ...POD_JOBS.map((job) => ({ ...job, kubernetes_sd_configs: [{ role: "pod" }] })),
     ],
   };

@@ -14,7 +14,12 @@ const RULES = [
   { apiGroups: [""], resources: ["nodes", "pods"], verbs: READ },
   { apiGroups: [""], resources: ["nodes/metrics"], verbs: ["get"] },
   // What every aggregated API needs in order to know its callers.
-  { apiGroups: [""], resources: ["configmaps"], resourceNames: ["extension-apiserver-authentication"], verbs: READ },
+  {
+    apiGroups: [""],
+    resources: ["configmaps"],
+    resourceNames: ["extension-apiserver-authentication"],
+    verbs: READ,
+  },
   { apiGroups: ["authentication.k8s.io"], resources: ["tokenreviews"], verbs: ["create"] },
   { apiGroups: ["authorization.k8s.io"], resources: ["subjectaccessreviews"], verbs: ["create"] },
 ];
@@ -23,7 +28,10 @@ const RULES = [
 const READER: Manifest = {
   apiVersion: RBAC_API,
   kind: "ClusterRole",
-  metadata: { name: "scalebed:metrics-reader", labels: { "rbac.authorization.k8s.io/aggregate-to-view": "true" } },
+  metadata: {
+    name: "scalebed:metrics-reader",
+    labels: { "rbac.authorization.k8s.io/aggregate-to-view": "true" },
+  },
   rules: [{ apiGroups: ["metrics.k8s.io"], resources: ["nodes", "pods"], verbs: READ }],
 };
 
@@ -50,7 +58,12 @@ export function serverObjects(site: Site): Manifest[] {
     readyPath: "/livez",
     volumes: { [TLS_FOLDER]: { secret: { secretName: TLS_SECRET } } },
   };
-  return [...account(SERVER, RULES), READER, deployment(workload, site), service(SERVER, { https: 443 })];
+  return [
+    ...account(SERVER, RULES),
+    READER,
+    deployment(workload, site),
+    service(SERVER, { https: 443 }),
+  ];
 }
 
 /** @param caBundle The authority in base64, which may be an Output. */

@@ -16,7 +16,11 @@ export type Site = Pick<ClusterProfile, "addonPlacement" | "capabilities">;
 export function account(name: string, rules: PolicyRule[]): Manifest[] {
   const metadata = { name: `scalebed:${name}` };
   return [
-    { apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace, annotations: NOT_AWAITED } },
+    {
+      apiVersion: "v1",
+      kind: "ServiceAccount",
+      metadata: { name, namespace, annotations: NOT_AWAITED },
+    },
     { apiVersion: RBAC_API, kind: "ClusterRole", metadata, rules },
     {
       apiVersion: RBAC_API,
@@ -42,7 +46,9 @@ export interface Workload {
   annotations?: Record<string, string>;
 }
 
-const selectorOf = (partOf: string): Record<string, string> => ({ "app.kubernetes.io/part-of": partOf });
+const selectorOf = (partOf: string): Record<string, string> => ({
+  "app.kubernetes.io/part-of": partOf,
+});
 
 export function deployment(workload: Workload, { addonPlacement }: Site): Manifest {
   const { name, partOf, image, args, ports, readyPath, annotations } = workload;
@@ -54,7 +60,10 @@ export function deployment(workload: Workload, { addonPlacement }: Site): Manife
     image,
     args,
     ports: Object.entries(ports).map(([key, containerPort]) => ({ name: key, containerPort })),
-    readinessProbe: { httpGet: { path: readyPath, port, scheme: port?.toUpperCase() }, periodSeconds: 2 },
+    readinessProbe: {
+      httpGet: { path: readyPath, port, scheme: port?.toUpperCase() },
+      periodSeconds: 2,
+    },
     resources: { requests: { cpu: "20m", memory: "64Mi" } },
     securityContext: {
       runAsNonRoot: true,
@@ -77,7 +86,10 @@ export function deployment(workload: Workload, { addonPlacement }: Site): Manife
     apiVersion: "apps/v1",
     kind: "Deployment",
     metadata: { name, namespace, labels, annotations: NOT_AWAITED },
-    spec: { selector: { matchLabels: labels }, template: { metadata: { labels, annotations }, spec } },
+    spec: {
+      selector: { matchLabels: labels },
+      template: { metadata: { labels, annotations }, spec },
+    },
   };
 }
 

@@ -20,7 +20,12 @@ const START_TIMEOUT_MS = 600_000;
 const ANSWER_TIMEOUT_MS = 120_000;
 
 async function waitFor(part: Part, client: KubeClient, folder: string | undefined): Promise<void> {
-  const targets = part.deployments.map((name) => ({ apiVersion: "apps/v1", kind: "Deployment", namespace, name }));
+  const targets = part.deployments.map((name) => ({
+    apiVersion: "apps/v1",
+    kind: "Deployment",
+    namespace,
+    name,
+  }));
   await waitForObjects(client, part.title, targets, START_TIMEOUT_MS);
   const obstacle = async (): Promise<string | undefined> => {
     if (folder !== undefined) await assertProcessesRun(part, folder);

@@ -32,7 +32,9 @@ function hpaFault(timeline: Timeline, life: Life): Verdict | undefined {
       severity: "problem",
       title: `The HPA of ${nameOf(subjectOf(object))} cannot scale it`,
       evidence: [{ source: "HPA", says }],
-      ...(NO_RESOURCE_METRICS.test(says) && { advice: "Set metrics.server: true in the stack file." }),
+      ...(NO_RESOURCE_METRICS.test(says) && {
+        advice: "Set metrics.server: true in the stack file.",
+      }),
       during: spells.length > 0 ? spanOver(spells) : undefined,
     };
   }
