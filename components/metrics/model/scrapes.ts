@@ -5,7 +5,6 @@ import { hostOf, PORTS, PROMETHEUS } from "./names";
 const KEDA_METRICS_PORT = 8080;
 
 const meta = (name: string): string => `__meta_kubernetes_${name.replace(/\W/g, "_")}`;
-const asked = (key: string): string => meta(`pod_annotation_prometheus.io/${key}`);
 
 const keep = (label: string, regex: string): object => ({
   source_labels: [label],
@@ -26,10 +25,28 @@ const OF_RUNNING_POD = [
   copy(meta("pod_name"), "pod"),
 ];
 
-/** The pods' certificates are not for their addresses. They are sent no credentials. */
-const POD_JOBS = [
+/** The rules for pods or Services with the usual `prometheus.io` annotations. */
+function asAnnotated(role: string): object[] {
+  const asked = (key: string): string => meta(`${role}_annotation_prometheus.io/${key}`);
+  return [
+    keep(asked("scrape"), "true"),
+    { action: "labelmap", regex: `${meta(`${role}_label_`)}(.+)` },
+    copy(asked("scheme"), "__scheme__", "(https?)"),
+    copy(asked("path"), "__metrics_path__"),
+    {
+      source_labels: ["__address__", asked("port")],
+      regex: String.raw`(\[.+\]|[^:]+)(?::\d+)?;(\d+)`,
+      replacement: "${1}:${2}",
+      target_label: "__address__",
+    },
+  ];
+}
+
+/** Their certificates are seldom for the addresses that are scraped. They are sent no credentials. */
+const WORKLOAD_JOBS = [
   {
     job_name: "keda",
+    role: "pod",
     relabel_configs: [
       keep(meta("pod_label_app"), "keda-operator"),
       ...OF_RUNNING_POD,
@@ -38,20 +55,22 @@ const POD_JOBS = [
   },
   {
     job_name: "kubernetes-pods",
+    role: "pod",
     tls_config: { insecure_skip_verify: true },
     relabel_configs: [
-      keep(asked("scrape"), "true"),
       { source_labels: [meta("pod_label_app")], regex: "keda-operator", action: "drop" },
-      { action: "labelmap", regex: `${meta("pod_label_")}(.+)` },
+      ...asAnnotated("pod"),
       ...OF_RUNNING_POD,
-      copy(asked("scheme"), "__scheme__", "(https?)"),
-      copy(asked("path"), "__metrics_path__"),
-      {
-        source_labels: ["__address__", asked("port")],
-        regex: String.raw`(\[.+\]|[^:]+)(?::\d+)?;(\d+)`,
-        replacement: "${1}:${2}",
-        target_label: "__address__",
-      },
+    ],
+  },
+  {
+    job_name: "kubernetes-services",
+    role: "service",
+    tls_config: { insecure_skip_verify: true },
+    relabel_configs: [
+      ...asAnnotated("service"),
+      copy(meta("namespace"), "namespace"),
+      copy(meta("service_name"), "service"),
     ],
   },
 ];
@@ -77,7 +96,7 @@ export function podScrapes(): object {
         metrics_path: "/metrics/cadvisor",
         scrape_interval: "10s",
       },
-      ...POD_JOBS.map((job) => ({ ...job, kubernetes_sd_configs: [{ role: "pod" }] })),
+      ...WORKLOAD_JOBS.map(({ role, ...job }) => ({ ...job, kubernetes_sd_configs: [{ role }] })),
     ],
   };
 }
@@ -98,7 +117,7 @@ export function hostScrapes(): object {
         scrape_interval: "5s",
         relabel_configs: [keep(path, ".+"), copy(path, "__metrics_path__"), NODE_LABEL],
       },
-      ...POD_JOBS.map((job) => ({ ...job, ...discover("pod"), ...proxy })),
+      ...WORKLOAD_JOBS.map(({ role, ...job }) => ({ ...job, ...discover(role), ...proxy })),
       {
         job_name: "annotations",
         ...proxy,
