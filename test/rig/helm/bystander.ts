@@ -168,6 +168,9 @@ class Intrusion {
 
   private async take(site: Site, object: any): Promise<void> {
     const { metadata } = object;
+    // The bystander may just have given up the namespace.
+    const home = metadata.namespace && namespace(metadata.namespace);
+    if (home && !(await this.client.get(refOf(home)))) await this.take(site, home);
     const deed = (await this.client.get(refOf(object))) ? "recreated" : "created";
     await this.erase(site, object);
     const labels = { ...metadata.labels, "app.kubernetes.io/managed-by": THEIR_NAME };
