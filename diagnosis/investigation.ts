@@ -1,5 +1,6 @@
 import path from "node:path";
 import type { PoolSummary } from "../components/core/model/cluster-profile";
+import { lastLines } from "../lib/host/daemons";
 import { KubeClient } from "../lib/kube/client";
 import { messageOf } from "../lib/model/errors";
 import { groupKind } from "../lib/model/kinds";
@@ -36,7 +37,7 @@ export type Save = (file: string, text: string) => Promise<void>;
 export const UNMASKED_KEYS = ["code", "severity", "kind", "apiVersion"];
 
 function deathOf({ name, log }: ProcessLog): Finding {
-  const says = log.trimEnd().split("\n").at(-1) ?? "";
+  const says = lastLines(log, 1);
   return {
     code: "process-dead",
     severity: "problem",

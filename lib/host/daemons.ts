@@ -29,6 +29,11 @@ const GATE = 'read -r go && exec "$@" </dev/null';
 /** The frames that follow a Go program's panic, and would push its cause out of the log's end. */
 const GO_TRACE = /^(goroutine \d+ \[.*|\S.*\n\t\S+\.(go|s):\d+.*)\n/gm;
 
+/** The end of a log, which says why its process exited. */
+export function lastLines(log: string, count: number): string {
+  return log.replace(GO_TRACE, "").trimEnd().split("\n").slice(-count).join("\n");
+}
+
 const DISK_IS_FULL = " The disk is full: free some space.";
 
 const CANNOT_BIND_SOCKET = /listen unix .*bind: /;
@@ -96,7 +101,7 @@ export class Daemons {
     const [name] = await this.dead(names);
     if (name === undefined) return;
     const log = (await readIfPresent(this.logFile(name))) ?? "";
-    const tail = log.replace(GO_TRACE, "").trimEnd().split("\n").slice(-8).join("\n");
+    const tail = lastLines(log, 8);
     // On a full disk it may not have been able to say so.
     const isFull = (await statfs(this.folder)).bavail === 0;
     throw new ScalebedError(
