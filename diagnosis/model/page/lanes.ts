@@ -80,7 +80,7 @@ export function laneRow({ lane, anchor, events, findings }: Row, axis: Axis): Ma
     ></div>`;
   });
   const sort = [POOL_KIND, PENDING_KIND].includes(lane.kind) ? lane.kind.toLowerCase() : "workload";
-  const metrics = (lane.metrics ?? []).map((metric) => metricRow(lane, metric, axis));
+  const metrics = (lane.metrics ?? []).map((metric) => metricRow(metric, axis));
   return html`${metrics}
     <div class="lane of-${sort} ${peak === 0 && "empty"}" id="${anchor}">
       <div class="label">

@@ -1,5 +1,5 @@
 // A metric's row of the timeline: a stepped line, above the replicas that follow it.
-import type { Lane, Metric } from "../report";
+import type { Metric } from "../report";
 import type { Axis } from "./axis";
 import { html, type Markup } from "./html";
 import { outline } from "./outline";
@@ -10,14 +10,14 @@ function amount(value: number | null, { unit }: Metric): string {
   return value === null ? "no value" : SHORT.format(value) + (unit ?? "");
 }
 
-function description({ name }: Lane, metric: Metric): string {
+function description(metric: Metric): string {
   const { target, targetIsPerReplica, isPerReplica } = metric;
   const each = targetIsPerReplica && !isPerReplica ? " per replica" : "";
   const aim = target === undefined ? [] : [`target ${amount(target, metric)}${each}`];
-  return [`${isPerReplica ? "average" : "metric"} of ${name}`, ...aim].join(" · ");
+  return [isPerReplica ? "average" : "metric", ...aim].join(" · ");
 }
 
-export function metricRow(lane: Lane, metric: Metric, axis: Axis): Markup {
+export function metricRow(metric: Metric, axis: Axis): Markup {
   const { name, samples } = metric;
   // A total cannot be held against a target for each replica.
   const target = metric.isPerReplica === metric.targetIsPerReplica ? metric.target : undefined;
@@ -32,7 +32,7 @@ export function metricRow(lane: Lane, metric: Metric, axis: Axis): Markup {
   return html`<div class="lane of-metric">
     <div class="label">
       <div class="name" title="${name}">${name}</div>
-      <div class="about" title="${description(lane, metric)}">${description(lane, metric)}</div>
+      <div class="about" title="${description(metric)}">${description(metric)}</div>
     </div>
     <div class="scale"><span>${amount(top, metric)}</span><span>${SHORT.format(bottom)}</span></div>
     <div class="window" data-values="${JSON.stringify(readouts)}">

@@ -43,7 +43,7 @@ it("follows each metric that an HPA reports, until the HPA goes", () => {
     { name: "cpu", unit: "%", target: 60, samples: samples([10, 20], [20, 90], [40, null]) },
   ]);
   const page = renderPage(story.until(60), LENSES);
-  expect(page).toMatch(/of-metric.*&#60;b&#62;queue.*average of model · target 60%.*of-workload/);
+  expect(page).toMatch(/of-metric.*&#60;b&#62;queue.*average · target 60%.*of-workload/);
   expect(page).not.toContain("<b>queue");
 });
 
