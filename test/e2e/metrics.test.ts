@@ -4,7 +4,7 @@ import { refOf, type KubeClient } from "../../lib/kube/client";
 import { conditionOf } from "../../lib/model/kube-object";
 import { POD } from "../../lib/model/pod";
 import { parseMilli } from "../../lib/model/quantity";
-import { SCALED_OBJECT } from "../../lib/model/scalers";
+import { HPA, SCALED_OBJECT } from "../../lib/model/scalers";
 import { Project } from "../support/project";
 import { clientOf, crash, processesOf } from "../support/scaling";
 import { podSpec, workload } from "../support/workloads";
@@ -314,12 +314,21 @@ describe("a change to the stack", () => {
       Prometheus: { status: "failed", message: expect.stringContaining("prometheus exited") },
     });
 
+    const spec = {
+      scaleTargetRef: { apiVersion: "apps/v1", kind: "Deployment", name: "none" },
+      maxReplicas: 2,
+    };
+    await project.write("hpa.yaml", JSON.stringify({ ...HPA, metadata: { name: "idle" }, spec }));
+    const manifests = { hpa: { source: "./hpa.yaml", namespace: "idle" } };
     const podRules = [{ match: { image: "not-vllm/*" }, runsFor: "0s" }];
     await project.writeStack(STACK, {
       cluster: { ...cluster, podRules },
       metrics: { prometheus: true },
+      manifests,
     });
-    await project.scalebed(["up", STACK]);
+    expect((await project.scalebed(["up", STACK])).all).toMatch(
+      /idle cannot scale.*metrics\.server/,
+    );
     await expectPod("plain", ended("Succeeded", 0));
     const after = await processesOf(project, STACK);
     expect(after["kube-apiserver"]).toEqual(before["kube-apiserver"]);
@@ -328,7 +337,7 @@ describe("a change to the stack", () => {
       Prometheus: { status: "ok" },
       HPAs: {
         status: "warning",
-        message: expect.stringMatching(/keda-hpa-busy cannot.*metrics\.server/),
+        message: expect.stringMatching(/keda-hpa-busy.* cannot.*metrics\.server/),
       },
     });
   });

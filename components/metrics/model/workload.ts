@@ -77,6 +77,8 @@ export function deployment(workload: Workload, { addonPlacement }: Site): Manife
   };
   const spec = {
     serviceAccountName: partOf,
+    // They keep nothing, and the deletion of their namespace would wait for the default.
+    terminationGracePeriodSeconds: 2,
     nodeSelector: { "kubernetes.io/os": "linux", ...addonPlacement.nodeSelector },
     tolerations: addonPlacement.tolerations,
     containers: [container],

@@ -36,13 +36,23 @@ def wait($seconds):
     | "\([([., 0] | max), ${TEN_YEARS}] | min * 1000 | floor)ms"
   end;`;
 
-/** The jq expression that names a pod's next stage. kwok would pick at random among several. */
+/** In jq: the name of the stage that gives a pod its rule's settings, unless it has them. */
+function ruleStage(rules: readonly PodRule[]): string {
+  return `(${jqRuleId(rules)}) as $rule
+| select($rule != (.metadata.annotations["${RULE_ID}"] // "${NO_RULE}")) | "rule-" + $rule`;
+}
+
+/**
+ * In jq: the name of the next stage of a pod that has them. kwok would pick at random among several.
+ * It is asked for every change of every pod, so it starts by dropping those that have no settings.
+ */
 function nextStage(rules: readonly PodRule[]): string {
   return `${DEFINITIONS}
-(${jqRuleId(rules)}) as $rule
+select(any(.metadata.annotations // {} | keys[]; contains("${OWN_PREFIX}"))
+  or any(.status.conditions[]?; .reason == "ContainersNotReady"))
 | (setting("runs-for") // setting("exit-code")) as $hasEnd
 | condition("ContainersReady") as $containers
-| if $rule != (.metadata.annotations["${RULE_ID}"] // "${NO_RULE}") then "rule-" + $rule
+| if [${ruleStage(rules)}] != [] then empty
   elif any((patterns | keys[]) as $name | own($name) != null and (valid($name) // null) == null
     and own($name) != .metadata.annotations["${REPORTED_PREFIX}" + $name]; .) then "malformed"
   elif .status.phase == "Succeeded" or .status.phase == "Failed" then empty
@@ -82,14 +92,16 @@ export function podStages(rules: readonly PodRule[]): object[] {
     ready: [patch(READY)],
     exit: [patch(EXIT)],
   };
-  const key = nextStage(rules);
+  const keyOf = (name: string): string => (name.startsWith("rule-") ? ruleStage : nextStage)(rules);
   return Object.entries(stepsByName).map(([name, steps]) => ({
     apiVersion: KWOK_API,
     kind: "Stage",
     metadata: { name: `scalebed-${name}` },
     spec: {
       resourceRef: { apiGroup: "v1", kind: "Pod" },
-      selector: { matchExpressions: [{ jq: { key, operator: "In", values: [name] } }] },
+      selector: {
+        matchExpressions: [{ jq: { key: keyOf(name), operator: "In", values: [name] } }],
+      },
       // kwok's own stages weigh nothing, so they are played only when none of these matches.
       weight: 1,
       ...(DELAYS[name] && {
