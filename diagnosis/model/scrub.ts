@@ -28,7 +28,10 @@ export function learnSecret(secret: KubeObject & { data?: object }, masker: Mask
 }
 
 class Scrubber {
-  constructor(private readonly masker: Masker) {}
+  constructor(
+    private readonly masker: Masker,
+    private readonly contents: readonly string[],
+  ) {}
 
   /** @param path The keys that lead to the value. A list adds none. */
   visit(value: unknown, path: readonly string[]): unknown {
@@ -36,7 +39,10 @@ class Scrubber {
     if (Array.isArray(value)) return this.list(value, path);
     if (!isRecord(value)) return value;
     const key = path.at(-1) ?? "";
-    if (CONTENTS.includes(key) && Object.values(value).every((each) => typeof each === "string"))
+    if (
+      this.contents.includes(key) &&
+      Object.values(value).every((each) => typeof each === "string")
+    )
       return mapValues(value, () => LEFT_OUT);
     const isVariable = /env$|^httpHeaders$/i.test(key) || namesCredential(String(value.name));
     if (isVariable && typeof value.value === "string") {
@@ -84,7 +90,8 @@ class Scrubber {
 
 /** A copy without literal variables and inline credentials. Its texts are still to be masked. */
 export function scrubbed<T extends KubeObject>(object: T, masker: Masker): T {
-  return new Scrubber(masker).visit(object, []) as T;
+  // A ConfigMap is read only if an add-on asks for it.
+  return new Scrubber(masker, object.kind === "ConfigMap" ? [] : CONTENTS).visit(object, []) as T;
 }
 
 /** How controllers' logs and the API's paths name a namespace. */

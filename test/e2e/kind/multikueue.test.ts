@@ -31,7 +31,7 @@ it(
       await rig.release();
     }, 300_000);
 
-    await rig.provideImage(imageOf({}), "kueue", "/manager");
+    await rig.provideImage(imageOf({})!, "kueue", "/manager");
     // The rig's etcd cannot serve streamed lists, without which the manager's watches on a worker end at once.
     const featureGates = rig.nodeImage ? { WatchList: false } : {};
     const cluster = { platform: "kind", nodeImage: rig.nodeImage, featureGates };
