@@ -10,6 +10,19 @@ const env = {
   PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION: "true",
 };
 
+// `npm run test:long` adds these, and the tests that skip without its variable.
+const LONG = [
+  "aro",
+  "cli/full-disk",
+  "cli/hold",
+  "cli/secrets",
+  "first-run",
+  "install",
+  "kind/clusters",
+  "moved-release",
+  "recovery",
+].map((name) => `test/e2e/${name}.test.ts`);
+
 export default defineConfig({
   test: {
     // The tests often wait for a cluster, so one more than two cores keeps both busy.
@@ -32,6 +45,7 @@ export default defineConfig({
         test: {
           name: "e2e",
           include: ["test/e2e/**/*.test.ts"],
+          exclude: process.env.SCALEBED_TEST_HEAVY ? [] : LONG,
           globalSetup: ["test/support/setup-e2e.ts"],
           env,
           testTimeout: 600_000,

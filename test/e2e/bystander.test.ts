@@ -2,10 +2,12 @@
 import { expect, test } from "vitest";
 import { runBystander } from "../rig/helm/bystander";
 import { upTo } from "../rig/helm/releases";
+import { notHeavy } from "../support/skips";
 
 test.for(["existing", "local"] as const)(
   "on %s, nothing changes that another party made under the stack's names",
-  async (platform) => {
+  async (platform, { skip }) => {
+    if (platform === "local" && notHeavy) skip(notHeavy);
     const { failures, counts } = await runBystander(platform, {
       seed: platform,
       charts: upTo(6),

@@ -1,4 +1,5 @@
 // Stacks that the released code really made, in the hands of today's code.
+import { notHeavy, unless } from "../support/skips";
 import { readdir, readFile, readlink } from "node:fs/promises";
 import path from "node:path";
 import { afterAll, beforeAll, beforeEach, describe, expect, onTestFinished, test } from "vitest";
@@ -162,15 +163,14 @@ describe("stacks made by the released code", () => {
     await takeDownCluster(project, client);
   });
 
-  test("go down without an update", async () => {
+  test("go down without an update", unless(notHeavy), async () => {
     const { project, client } = await releasedStacks("local", "shared-pr-2");
 
     await takeDownPullRequest(project, client, "shared-pr-2");
     await takeDownCluster(project, client);
   });
 
-  test("keep every object in an update with no edit", async ({ skip }) => {
-    skip(!process.env.SCALEBED_TEST_HEAVY, "It needs SCALEBED_TEST_HEAVY=1.");
+  test("keep every object in an update with no edit", unless(notHeavy), async () => {
     const { project, client } = await releasedStacks("local", "shared-pr-3");
 
     expect(await update(project, client, "local", IN_BASE)).toEqual([]);

@@ -6,7 +6,7 @@ const onMac = process.platform === "darwin";
 
 /** A pattern for the reason, and whether it is expected on this machine. */
 const SKIPS: [RegExp, boolean][] = [
-  [/SCALEBED_TEST_HEAVY/, true],
+  [/npm run test:long/, true],
   // GitHub's workflow fetches them. A machine with no network has no way to.
   [/needs the published charts/, !onGitHub],
   // GitHub's workflow fetches the whole history. Another clone may be shallow.

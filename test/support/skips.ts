@@ -13,5 +13,4 @@ export function unless(reason: string | false | undefined) {
 
 export const notLinux = process.platform !== "linux" && "needs Linux";
 
-export const notHeavy =
-  !process.env.SCALEBED_TEST_HEAVY && "takes minutes: set SCALEBED_TEST_HEAVY=1";
+export const notHeavy = !process.env.SCALEBED_TEST_HEAVY && "takes minutes: npm run test:long";

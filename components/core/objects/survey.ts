@@ -51,11 +51,13 @@ async function formerUrnOf({ metadata }: KubeObject): Promise<string | undefined
 /** What a preview does not know counts as not declared. */
 async function plainly(object: Manifest): Promise<{ declared: Manifest; isWhole: boolean }> {
   const { metadata, ...content } = (await peek(object)) as Manifest;
-  let unknowns = 0;
-  const known = (_key: string, value: unknown): unknown =>
-    value === UNKNOWN ? void unknowns++ : value;
-  const text = JSON.stringify(content, known);
-  const isWhole = unknowns === 0;
+  const unknown: string[] = [];
+  const text = JSON.stringify(content, (key, value: unknown) => {
+    if (value !== UNKNOWN) return value;
+    unknown.push(key);
+    return undefined;
+  });
+  const isWhole = unknown.length === 0;
   const whole: unknown = {
     ...JSON.parse(text),
     metadata: JSON.parse(JSON.stringify(metadata, known)) as unknown,

@@ -1,6 +1,5 @@
 import type { z } from "zod";
 import type { Platform } from "../../core/platform";
-import { section } from "../../core/schema";
 import { STATUS_CONFIG_MAP } from "../../pools/model";
 import { MACHINE_API_NAMESPACE, replacesMachineSet } from "../openshift/model";
 import { existingClusterFaults } from "./model/args";
