@@ -63,7 +63,9 @@ async function passes(name: string, suite: Suite): Promise<boolean> {
   const results = await Promise.all(
     logs.map(async (log) => resultsIn(await readFile(log, "utf8"))),
   );
-  const failed = results.flatMap((each) => each.failed);
+  const failed = results.flatMap((each, index) =>
+    each.failed.map((test) => `${test} (${logs[index]})`),
+  );
   const passed = results.reduce((sum, each) => sum + each.passed, 0);
   console.log(`${name}: ${passed} of ${passed + failed.length} passed.`);
   for (const test of failed) console.log(`  Failed: ${test}`);
