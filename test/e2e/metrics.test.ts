@@ -329,7 +329,8 @@ describe("a change to the stack", () => {
     expect((await project.scalebed(["up", STACK])).all).toMatch(
       /idle cannot scale.*metrics\.server/,
     );
-    await expectPod("plain", ended("Succeeded", 0));
+    // Well before the earlier kwok's Leases would have expired.
+    await soon(async () => expect((await podNamed("plain")).status.phase).toBe("Succeeded"), 8000);
     const after = await processesOf(project, STACK);
     expect(after["kube-apiserver"]).toEqual(before["kube-apiserver"]);
     expect(after).not.toHaveProperty("metrics-server");

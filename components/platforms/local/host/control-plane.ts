@@ -122,8 +122,14 @@ export async function restartProcesses(
     deadProcesses(spec),
     outdatedProcesses(spec),
   ]);
-  await startAll([...new Set([...outdated, ...controllers])], spec, port);
+  const names = new Set([...outdated, ...controllers]);
+  const restartsKwok = names.delete("kwok");
+  await startAll([...names], spec, port);
   await waitForApi(spec.folder, kubeconfig);
+  if (!restartsKwok) return;
+  await new Daemons(spec.folder).stop("kwok");
+  await (await import("./kwok-leases")).releaseNodes(kubeconfig);
+  await startAll(["kwok"], spec, port);
 }
 
 /** Ends every process that was started for the cluster, add-ons too, and removes its files. */

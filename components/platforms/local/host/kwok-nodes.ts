@@ -6,7 +6,7 @@ import type { BackendFactory } from "../../../pools/host";
 import { REVISION_ANNOTATION } from "../../../pools/model";
 
 /** kwok plays the kubelet of the nodes with this annotation. */
-const KWOK_ANNOTATION = { "kwok.x-k8s.io/node": "fake" };
+export const KWOK_ANNOTATION = { "kwok.x-k8s.io/node": "fake" };
 
 const KUBELET_LABELS = {
   "kubernetes.io/os": "linux",

@@ -1,0 +1,18 @@
+import pMap from "p-map";
+import { KubeClient } from "../../../../lib/kube/client";
+import { NODE } from "../../../../lib/model/node";
+import { matchesLabels } from "../../../../lib/model/selectors";
+import { KWOK_ANNOTATION } from "./kwok-nodes";
+
+const LEASE = { apiVersion: "coordination.k8s.io/v1", kind: "Lease", namespace: "kube-node-lease" };
+
+/** Deletes a stopped kwok's Leases. The next would leave every pod as it is until they had expired. */
+export async function releaseNodes(kubeconfig: string): Promise<void> {
+  const client = new KubeClient(kubeconfig);
+  const nodes = (await client.list(NODE)).filter(({ metadata }) =>
+    matchesLabels({ matchLabels: KWOK_ANNOTATION }, metadata.annotations ?? {}),
+  );
+  await pMap(nodes, ({ metadata: { name } }) => client.delete({ ...LEASE, name }), {
+    concurrency: 16,
+  });
+}
