@@ -52,11 +52,12 @@ async function formerUrnOf({ metadata }: KubeObject): Promise<string | undefined
 async function plainly(object: Manifest): Promise<{ declared: Manifest; isWhole: boolean }> {
   const { metadata, ...content } = (await peek(object)) as Manifest;
   const unknown: string[] = [];
-  const text = JSON.stringify(content, (key, value: unknown) => {
+  const known = (key: string, value: unknown): unknown => {
     if (value !== UNKNOWN) return value;
     unknown.push(key);
     return undefined;
-  });
+  };
+  const text = JSON.stringify(content, known);
   const isWhole = unknown.length === 0;
   const whole: unknown = {
     ...JSON.parse(text),
