@@ -1,20 +1,11 @@
 // Finding an object by its identity: its group, kind, namespace and name, in whatever API version.
 import pMap from "p-map";
 import { absent, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
-import {
-  describeObject,
-  groupOf,
-  type KubeObject,
-  type Manifest,
-} from "../../../lib/model/kube-object";
+import { groupOf, type KubeObject, type Manifest } from "../../../lib/model/kube-object";
 import { isOwnedBy, type Owner } from "../model/marks";
 
 /** Enough requests at once to hide a distant cluster's latency. */
 export const AT_ONCE = { concurrency: 16 };
-
-export function describeRef(ref: ObjectRef): string {
-  return describeObject({ kind: ref.kind, metadata: ref });
-}
 
 /** The versions of the object's group, which matter once its own is not served yet, or no longer. */
 async function otherVersions(client: KubeClient, { apiVersion }: ObjectRef): Promise<string[]> {

@@ -76,5 +76,14 @@ const OUTSIDE = [
 export function proxyVariables(port: number, alsoDirect = ""): Record<string, string> {
   const url = `http://127.0.0.1:${port}`;
   const named = alsoDirect.split(",").filter((host) => !/^\s*(\*|.*\b(svc|local))?\s*$/.test(host));
-  return { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: [...OUTSIDE, ...named].join(",") };
+  const variables = {
+    HTTP_PROXY: url,
+    HTTPS_PROXY: url,
+    NO_PROXY: [...OUTSIDE, ...named].join(","),
+  };
+  // curl, for one, reads only the lower case.
+  const lowerCase = Object.entries(variables).map(
+    ([name, value]) => [name.toLowerCase(), value] as const,
+  );
+  return { ...variables, ...Object.fromEntries(lowerCase) };
 }

@@ -28,6 +28,12 @@ export async function publishKeda(site: Site, version: string, cpu: string, bina
   );
 }
 
+export function publishPrometheus(site: Site, platform: string, binaryOf: BinaryOf) {
+  const top = `prometheus-${VERSIONS.prometheus}.${platform}`;
+  const folder = released("prometheus/prometheus", `v${VERSIONS.prometheus}`);
+  return site.archive(`${folder}/${top}.tar.gz`, { [`${top}/prometheus`]: binaryOf("prometheus") });
+}
+
 /**
  * @param extras More members for the archives of Pulumi and Node.
  */

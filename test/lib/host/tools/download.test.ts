@@ -1,4 +1,5 @@
 // Downloads, from a loopback server with small stand-ins for the binaries.
+import { publishPrometheus } from "../../../rig/makers/releases";
 import {
   appendFileSync,
   existsSync,
@@ -325,9 +326,10 @@ describe("behind a proxy", () => {
 });
 
 it.each(["darwin-arm64", "darwin-amd64"])(
-  "on %s only KEDA, Kueue and Flagger are compiled",
+  "on %s only what comes in an image is compiled",
   async (platform) => {
     await publishBinaries(site, platform, printing);
+    await publishPrometheus(site, platform, printing);
     // The servers have no checksum files there, only GitHub's record of their release.
     PINS.digests = Object.fromEntries(
       Object.entries(site.digests).filter(([url]) => !url.includes("kwok-ci")),
@@ -340,9 +342,14 @@ it.each(["darwin-arm64", "darwin-amd64"])(
     const binaries = tools.filter(({ name }) => !name.endsWith("-manifests"));
     const missing = binaries.filter(({ path }) => path === null);
     expect(missing.map(({ name, source }) => `${name}: ${source}`)).toEqual([
-      ...["keda-operator", "keda-adapter", "keda-webhooks", "kueue", "flagger"].map(
-        (name) => `${name}: build`,
-      ),
+      ...[
+        "keda-operator",
+        "keda-adapter",
+        "keda-webhooks",
+        "kueue",
+        "metrics-server",
+        "flagger",
+      ].map((name) => `${name}: build`),
       "go: download",
     ]);
     for (const { name, path } of binaries) if (path) expect(await output(path)).toBe(name);
