@@ -77,7 +77,7 @@ describe("KEDA in a namespace of the user's choice, in a stack with an awkward n
       project.home,
       "stacks",
       STACK,
-      "clusters/cluster/accounts/keda-operator.kubeconfig",
+      "clusters/cluster/pods/keda-operator/kubeconfig",
     );
     const { stdout } = await project.inShell(STACK, [
       "kubectl",

@@ -80,7 +80,7 @@ describe("the example stack local", () => {
   it("leaves no process or file after pulumi destroy and down, with a ScaledObject still there", async () => {
     const processes = Object.values(await processesOf(project, "local"));
     await project.pulumi("local", ["destroy", "--yes", "--skip-preview"]);
-    expect(processes).toHaveLength(9);
+    expect(processes).toHaveLength(10);
     expect(processes.filter(isAlive)).toEqual([]);
     await project.scalebed(["down", "local"]);
     expect(readdirSync(path.join(project.home, "stacks"))).toEqual([]);
