@@ -35,11 +35,13 @@ function retainedBy({ type, old }: StepEventMetadata): string[] {
   return listed.flatMap((ref) => (ref.retained ? identityOf({ ...ref, metadata: ref }) : []));
 }
 
-function isRecreated({ old, new: now }: StepEventMetadata): boolean {
+function isRecreated({ op, old, new: now }: StepEventMetadata): boolean {
   const [before, after] = [old, now].map((state) =>
     valueAt(state?.inputs, ...annotationPath(Steering.incarnation)),
   );
-  return old?.provider !== now?.provider || (after !== undefined && after !== before);
+  // Another provider of the same cluster takes an object over with an update.
+  const isOnNewCluster = op !== "update" && old?.provider !== now?.provider;
+  return isOnNewCluster || (after !== undefined && after !== before);
 }
 
 export const engineOp = ({ op }: StepEventMetadata): string =>

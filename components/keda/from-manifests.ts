@@ -123,11 +123,12 @@ export class KedaRelease {
     dependsOn: pulumi.Resource[],
   ): HostProcesses {
     const { name, cluster, namespace, parent } = this.target;
-    const { programs, running } = this.install;
+    const { programs, running, isOtherVersion } = this.install;
     const processes = certificate.apply(({ certificateFolder }) =>
       kedaProcesses(objects, {
         namespace,
         certificateFolder,
+        isOtherVersion,
         programOf: (part) =>
           programs ? { path: programs[part] } : { tool: `keda-${part}`, version: running },
       }),

@@ -24,6 +24,8 @@ export interface ManifestInstall {
   warnings: string[];
   /** The version of the binaries that run on this machine, where pods do not execute. */
   running?: string;
+  /** That is not the version of the objects. */
+  isOtherVersion?: boolean;
   /** The user's own binaries, which run in their place. */
   programs?: Record<KedaPart, string>;
 }

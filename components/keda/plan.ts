@@ -96,7 +96,7 @@ async function planInstall(
   return {
     output: { version: running, namespace, managedBy: "scalebed" },
     warnings: warnings.filter((warning) => typeof warning === "string"),
-    manifests: { ...manifests, running, programs },
+    manifests: { ...manifests, running, programs, isOtherVersion: running !== version },
   };
 }
 

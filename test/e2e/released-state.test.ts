@@ -153,6 +153,8 @@ describe("stacks made by the released code", () => {
     expect(await update(project, client, "shared-pr-1", inPullRequest(1))).toEqual([
       "deleted ConfigMap e2e-pr-1/extra",
     ]);
+    const preview = await project.scalebed(["up", "local", "--preview", "--json"]);
+    expect(JSON.parse(preview.stdout).steps.filter(({ op }: any) => op === "replace")).toEqual([]);
     expect(await update(project, client, "local", IN_BASE)).toEqual([
       "deleted ConfigMap apps/extra",
       "deleted ConfigMap team/extra",

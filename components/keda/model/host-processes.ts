@@ -8,7 +8,12 @@ export const KEDA_PARTS = ["operator", "adapter", "webhooks"] as const satisfies
 /** Where the operator gives the adapter its metrics. */
 const METRICS_SERVICE_PORT = 9666;
 
+/** The flags that every KEDA takes. It exits on one that only a later version has. */
+const COMMON_FLAGS = "^--(zap-|kube-api-|tls-(cert|private-key)-file=|client-ca-file=)";
+
 export interface KedaOnHost {
+  /** The binaries are of another version than the objects. */
+  isOtherVersion?: boolean;
   namespace: string;
   /** Holds the certificate that takes the place of the one that the operator would make. */
   certificateFolder: string;
@@ -85,6 +90,7 @@ export function kedaProcesses(
       name: `keda-${part}`,
       deployment: { namespace, name: deployment.metadata.name },
       program: host.programOf(part),
+      ...(host.isOtherVersion && { inherits: COMMON_FLAGS }),
       args: [`--cert-dir=${certificates}`, ...settings.flags],
       env: Object.fromEntries(unset.map((name) => [name, namespace])),
       mounts: { [certificates]: certificateFolder },

@@ -1,7 +1,10 @@
+import path from "node:path";
 import type * as k8s from "@pulumi/kubernetes";
 import * as pulumi from "@pulumi/pulumi";
+import { readIfPresent } from "../../../lib/host/files";
 import type { HostCluster } from "../../core/cluster";
 import { clusterProvider } from "../../core/cluster-provider";
+import { ADMIN_KUBECONFIG } from "../../core/host/dead-cluster";
 import { ManagedResource } from "../../core/managed-resource";
 import type { ClusterProfile } from "../../core/model/cluster-profile";
 import { currentOwner } from "../../core/owner";
@@ -12,6 +15,20 @@ import type { LocalClusterArgs } from "./model/args";
 import type { PodRule } from "./model/pod-rules";
 
 export type { LocalClusterArgs, PodRule };
+
+/**
+ * A preview does not know the result of a resource that it would update, though restarting a process
+ * changes no credentials. The id is known unless the cluster is replaced.
+ */
+function kubeconfigOf(
+  plane: ManagedResource<ControlPlaneSpec, ControlPlane>,
+  folder: string,
+): pulumi.Output<string> {
+  if (!pulumi.runtime.isDryRun()) return plane.result.kubeconfig;
+  return plane.id
+    .apply(() => readIfPresent(path.join(folder, ADMIN_KUBECONFIG)))
+    .apply((present) => (present ? pulumi.output(present) : plane.result.kubeconfig));
+}
 
 /**
  * A real Kubernetes control plane as processes on this machine, with no Docker and no root. Its nodes
@@ -45,7 +62,7 @@ export class LocalCluster extends pulumi.ComponentResource implements HostCluste
       secretResult: true,
     });
     this.lifetime = plane;
-    this.kubeconfig = pulumi.secret(plane.result.kubeconfig);
+    this.kubeconfig = pulumi.secret(kubeconfigOf(plane, spec.folder));
     this.context = pulumi.output(spec.name);
     this.folder = plane.id.apply(() => spec.folder);
     const access = { kubeconfig: this.kubeconfig, identity: plane.id, disposable: true };

@@ -28,6 +28,8 @@ export interface HostProcess<Tool extends string = string> {
   program: { tool: Tool; version?: string; built?: boolean } | { path: string };
   /** Before the container's own arguments. */
   leading?: string[];
+  /** A regular expression for those of the container's arguments that it gets. Default: all. */
+  inherits?: string;
   args?: string[];
   env?: Record<string, string>;
   /** Where it runs. Default: a folder of its own. */

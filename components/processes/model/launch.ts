@@ -45,7 +45,9 @@ export function launchOf(
   // Manifests often put flags in `command`, after the entry point that the process replaces.
   const { command = [], args = [] } = pod.container;
   const firstFlag = command.findIndex((word) => word.startsWith("--"));
-  const inherited = [...(firstFlag > 0 ? command.slice(firstFlag) : []), ...args];
+  const inherited = [...(firstFlag > 0 ? command.slice(firstFlag) : []), ...args].filter((arg) =>
+    new RegExp(process.inherits ?? "").test(arg),
+  );
   return {
     args: [
       ...(process.leading ?? []).map(own),

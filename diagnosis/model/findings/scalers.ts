@@ -2,7 +2,7 @@ import { conditionOf } from "../../../lib/model/kube-object";
 import type { Life } from "../history";
 import { PATIENCE_MS } from "../pending";
 import type { Finding, Span } from "../report";
-import { HPA_KIND, numberAt, stateOf } from "../states";
+import { HPA_KIND, numberAt, REPLICATED, stateOf } from "../states";
 import { laneId, nameOf, subjectOf } from "../subjects";
 import type { Timeline } from "../timeline";
 import { spanOver } from "../wording";
@@ -22,10 +22,24 @@ export function spellsOf(timeline: Timeline, life: Life): (Span & { trouble: str
 
 const NO_RESOURCE_METRICS = /could not find the requested resource.*pods\.metrics\.k8s\.io/;
 
+/** A suite's clean-up may delete the workload a moment before its HPA. */
+function hasLostItsTarget(timeline: Timeline, hpa: Life): boolean {
+  const lane = laneId(subjectOf(hpa.object));
+  const targets = timeline.history
+    .of(...REPLICATED)
+    .filter(({ object }) => laneId(subjectOf(object)) === lane);
+  const couldNotFindIt = conditionOf(hpa.object, "AbleToScale")?.reason === "FailedGetScale";
+  return (
+    couldNotFindIt &&
+    hpa.deletedAt !== undefined &&
+    targets.some(({ deletedAt }) => deletedAt !== undefined)
+  );
+}
+
 function hpaFault(timeline: Timeline, life: Life): Verdict | undefined {
   const { object } = life;
   const says = stateOf(object).trouble;
-  if (says) {
+  if (says && !hasLostItsTarget(timeline, life)) {
     const spells = spellsOf(timeline, life);
     return {
       code: "hpa-failing",

@@ -26,8 +26,6 @@ export const CREDENTIAL = /eyJ[\w-]{20}|ZXlK\w{20}|-----BEGIN|LS0tLS1CRUdJT/;
 const PROCESS_RECORD = /^(.*)\/processes\/([^/]+)\.json$/;
 const LEFT_OUT = new Set(["sourcePosition", "stackTrace", "managedFields"]);
 const ANY_OBJECT = { type: "object", "x-kubernetes-preserve-unknown-fields": true };
-/** Nothing would answer these, and the API server would wait on them. */
-const CALLS_OUT = /^(APIService|\w+WebhookConfiguration)$/;
 
 /** Maps every value, from the leaves up, and those inside Pulumi's secrets too. */
 function mapped(value: any, change: (value: any, key: string) => unknown): any {
@@ -97,7 +95,7 @@ export async function record(site: Site, stack: string, sourceFile: string): Pro
 async function withObjectsRestored({ client }: TestCluster, resources: any[]): Promise<any[]> {
   const ids: [string, string][] = [];
   for (const { type, inputs, outputs } of resources) {
-    if (!type.startsWith("kubernetes:") || CALLS_OUT.test(inputs.kind)) continue;
+    if (!type.startsWith("kubernetes:")) continue;
     const body = replaced(revealed(inputs), ids);
     const made = await client.connection.json<any>("PATCH", await client.pathOf(refOf(body)), {
       body,
@@ -110,11 +108,19 @@ async function withObjectsRestored({ client }: TestCluster, resources: any[]): P
 }
 
 /** Each recorded process becomes one that sleeps, since the site's control plane does the work. */
-async function restoreFiles(folder: string, files: Record<string, string>): Promise<void> {
+async function restoreFiles(
+  folder: string,
+  files: Record<string, string>,
+  kubeconfig: string,
+): Promise<void> {
   for (const [file, content] of Object.entries(files)) {
     const [, cluster, name] = PROCESS_RECORD.exec(path.join(folder, file)) ?? [];
     if (cluster) await new Daemons(cluster).start({ name, program: "sleep", args: ["3600"] });
-    else await writePrivateFile(path.join(folder, file), content);
+    else
+      await writePrivateFile(
+        path.join(folder, file),
+        file.endsWith("/kubeconfig") ? kubeconfig : content,
+      );
   }
 }
 
@@ -127,7 +133,7 @@ export async function restore(site: Site, stack: string, recorded: string): Prom
     [...(await placeholders(site)), ["{{kubeconfig}}", plane.kubeconfig]],
   );
   for (const [file, text] of Object.entries<string>(source)) await project.write(file, text);
-  await restoreFiles(path.join(project.home, "stacks", stack), files);
+  await restoreFiles(path.join(project.home, "stacks", stack), files, plane.kubeconfig);
   for (const resource of cloud) {
     const isCluster = /\/managedClusters\/[^/]+$/.test(resource.id);
     azure?.cloud.add(resource.id, resource, isCluster ? managedCluster : undefined);

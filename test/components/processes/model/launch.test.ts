@@ -105,6 +105,15 @@ test("a process's own arguments follow the container's, and only they take ports
   });
 });
 
+test("a process may inherit only some of the container's arguments", () => {
+  const around = { ports: {}, places: {}, variables: {} };
+  const process: any = { inherits: "^--old", args: ["--own"] };
+  expect(launchOf(process, pod({ args: ["--old=1", "--new=2"] }), around).args).toEqual([
+    "--old=1",
+    "--own",
+  ]);
+});
+
 test("the user's NO_PROXY adds hosts, but cannot take the cluster's Services off the proxy", () => {
   const direct = proxyVariables(1, "*,.svc,.cluster.local,metrics.acme").NO_PROXY!.split(",");
   expect(direct).toEqual(expect.arrayContaining([".com", ".de", "metrics.acme"]));
