@@ -191,10 +191,10 @@ describe("from git", () => {
 describe("after an upgrade and a move of the package", () => {
   it("takes down the stack that the old one brought up", async () => {
     const records = filesIn(at(TARBALL, ".scalebed/stacks/local/clusters"))
-      .filter((file) => file.endsWith(".json"))
+      .filter((file) => /processes\/[^/]+\.json$/.test(file))
       .map((file) => JSON.parse(readFileSync(file, "utf8")))
       .filter((record) => record.pid);
-    expect(records.filter(isAlive)).toHaveLength(9);
+    expect(records.filter(isAlive)).toHaveLength(10);
     await user.sh(".", `mv ${TARBALL}/node_modules old; mv ${GIT}/node_modules work/`);
     expect(await user.sh(TARBALL, "npx --no-install scalebed --version")).toBe("1.1.0");
     expect(await follow(TARBALL, "Take it down")).toBe("local is removed.");

@@ -45,7 +45,7 @@ async function portsOf(home: string): Promise<string[]> {
 
 /** Pulumi and its plugins work in the project, and a cluster's processes in the cluster's folder. */
 export function straysOf({ project }: Pick<Bed, "project">): string[] {
-  const isDaemon = (cwd: string) => /\/clusters\/[^/ ]+$/.test(cwd);
+  const isDaemon = (cwd: string) => /\/clusters\/[^/ ]+(\/pods\/[^/ ]+)?$/.test(cwd);
   return processesIn(project.root).flatMap(({ cwd, command }) => (isDaemon(cwd) ? [] : command));
 }
 
