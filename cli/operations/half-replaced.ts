@@ -6,6 +6,9 @@ import { exportState, importState } from "./backend";
 import type { Stack } from "./stack";
 import { resourcesOf, type StoredResource } from "./state";
 
+/** The second is from a provider that this very run has replaced, and so closed. */
+const PROVIDER_IS_GONE = /could not find provider|the client connection is closing/;
+
 function withoutTiesTo(gone: ReadonlySet<string>, resource: StoredResource): StoredResource {
   const { dependencies, propertyDependencies = {}, deletedWith } = resource;
   const left = (urns?: string[] | null): string[] => (urns ?? []).filter((urn) => !gone.has(urn));
@@ -38,7 +41,7 @@ async function forgetHalfReplaced(stack: Stack): Promise<boolean> {
 /** Runs the engine, and once more if such resources were in its way. */
 export async function pastHalfReplaced<T>(stack: Stack, attempt: () => Promise<T>): Promise<T> {
   return attempt().catch(async (error: unknown) => {
-    const isInTheWay = messageOf(error).includes("could not find provider");
+    const isInTheWay = PROVIDER_IS_GONE.test(messageOf(error));
     if (isInTheWay && (await forgetHalfReplaced(stack))) return attempt();
     throw error;
   });
