@@ -1,6 +1,6 @@
 import * as pulumi from "@pulumi/pulumi";
 import { NAMESPACE, SECRET } from "../../lib/model/kinds";
-import { kubeconfigWithToken } from "../../lib/model/kubeconfig/write";
+import { kubeconfigWithToken } from "../../lib/model/kubeconfig/token";
 import { annotated } from "../../lib/model/manifest-edits";
 import { Charts } from "../charts";
 import { inside, type Cluster } from "../core/cluster";

@@ -1,7 +1,7 @@
 import { KubeClient } from "../../../lib/kube/client";
 import type { Owner } from "../../core/model/marks";
 import type { Lifecycle } from "../../core/resources/lifecycle";
-import { removeCertificates, seedCertificates } from "../../processes/host";
+import { removeCertificates, seedCertificates } from "../../processes/certificate-secret";
 import type { CertificateSecret } from "../../processes/model";
 
 export interface KedaCertificatesSpec {

@@ -2,7 +2,11 @@ import { KubeClient } from "../../../lib/kube/client";
 import { KubeError } from "../../../lib/kube/errors";
 import type { Owner } from "../../core/model/marks";
 import type { Lifecycle } from "../../core/resources/lifecycle";
-import { refOfSecret, removeCertificates, seedCertificates } from "../../processes/host";
+import {
+  refOfSecret,
+  removeCertificates,
+  seedCertificates,
+} from "../../processes/certificate-secret";
 import type { CertificateSecret } from "../../processes/model";
 
 export interface KueueCertificatesSpec {

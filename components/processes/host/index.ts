@@ -1,4 +1,3 @@
 // What other features may use of this folder.
-export { refOfSecret, removeCertificates, seedCertificates } from "./certificate-secret";
 export { resolveProgram, usersFolder } from "./programs";
 export { PROXY_SOCKET, SERVICE_PROXY, serviceProxy } from "./proxy-site";

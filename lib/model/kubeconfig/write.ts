@@ -1,5 +1,3 @@
-import { currentEntries } from "./contexts";
-
 /** Inline credentials: a bearer token, or a client certificate and key in PEM. */
 export type Credentials = { token: string } | { certificate: string; key: string };
 
@@ -59,13 +57,4 @@ export function renderKubeconfig(parts: KubeconfigParts): string {
           "client-key-data": base64(credentials.key),
         };
   return singleContext(name, cluster, user, namespace);
-}
-
-/** The way to the same cluster as `admin`'s current context, with only this token for credentials. */
-export function kubeconfigWithToken(
-  admin: string,
-  { name, namespace, token }: { name: string; namespace: string; token: string },
-): string {
-  const { cluster } = currentEntries(admin);
-  return singleContext(name, { ...cluster, extensions: undefined }, { token }, namespace);
 }

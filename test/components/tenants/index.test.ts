@@ -7,7 +7,7 @@ import { resolvePools } from "../../../components/pools/model/pools";
 import { Tenant, type TenantArgs } from "../../../components/tenants";
 import { KubeClient, refOf } from "../../../lib/kube/client";
 import { CheckFailedError } from "../../../lib/model/errors";
-import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/write";
+import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/token";
 import { startTestCluster, type TestCluster } from "../../support/control-plane";
 import { declare, mockCluster, objectsOf, profileWith } from "../../support/mocks";
 import { eventually, gpuPod, may, namespace, RBAC } from "../../support/shared-cluster";

@@ -7,7 +7,7 @@ import YAML from "yaml";
 import { readUserKubeconfig } from "../../../lib/host/user-kubeconfig";
 import { InputError } from "../../../lib/model/errors";
 import { parseKubeconfig } from "../../../lib/model/kubeconfig/parse";
-import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/write";
+import { kubeconfigWithToken } from "../../../lib/model/kubeconfig/token";
 import { damaged } from "../../support/fuzz";
 
 let root: string;

@@ -18,7 +18,7 @@ import { resolvePools, summarisePools } from "../../../../components/pools/model
 import { readUserKubeconfig } from "../../../../lib/host/user-kubeconfig";
 import { KubeClient, refOf } from "../../../../lib/kube/client";
 import { KubeError } from "../../../../lib/kube/errors";
-import { kubeconfigWithToken } from "../../../../lib/model/kubeconfig/write";
+import { kubeconfigWithToken } from "../../../../lib/model/kubeconfig/token";
 import { checkHealth } from "../../../../program/health";
 import { startTestCluster, type TestCluster } from "../../../support/control-plane";
 import { addGpuNode, eventually, gpuPod, namespace } from "../../../support/shared-cluster";

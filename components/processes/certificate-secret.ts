@@ -1,11 +1,11 @@
 // The first content of the Secret in which an add-on keeps, and later renews, its own certificates.
-import { createAuthority } from "../../../lib/host/pki";
-import type { KubeClient, ObjectRef } from "../../../lib/kube/client";
-import { SECRET } from "../../../lib/model/kinds";
-import type { KubeObject } from "../../../lib/model/kube-object";
-import { withOrigin } from "../../core/host/origin";
-import { belongsTo, isOwnedBy, Mark, withMarks, type Owner } from "../../core/model/marks";
-import type { CertificateSecret } from "../model/services";
+import { createAuthority } from "../../lib/host/pki";
+import type { KubeClient, ObjectRef } from "../../lib/kube/client";
+import { SECRET } from "../../lib/model/kinds";
+import type { KubeObject } from "../../lib/model/kube-object";
+import { withOrigin } from "../core/host/origin";
+import { belongsTo, isOwnedBy, Mark, withMarks, type Owner } from "../core/model/marks";
+import type { CertificateSecret } from "./model/services";
 
 export function refOfSecret({ name, namespace }: CertificateSecret): ObjectRef {
   return { ...SECRET, name, namespace };
