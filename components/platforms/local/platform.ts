@@ -7,7 +7,6 @@ import {
 import type { Platform } from "../../core/platform";
 import type { localSection } from "./schema";
 
-
 export const local: Platform<z.output<typeof localSection>> = {
   createsCluster: true,
   outlivesMachine: false,

@@ -28,7 +28,10 @@ export function behindService(
   const entry = service.spec?.ports?.find((each) => each.port === port);
   // As in Kubernetes, a port's name leads only to the pods that have a port of that name.
   return routes
-    .filter(({ namespace, labels }) => namespace === service.metadata.namespace && selects(service, labels))
+    .filter(
+      ({ namespace, labels }) =>
+        namespace === service.metadata.namespace && selects(service, labels),
+    )
     .map((route) => entry && hostPort(route, entry.targetPort ?? port))
     .find((found) => found !== undefined);
 }

@@ -11,7 +11,13 @@ export interface Pins {
 }
 
 type CondaPins = Record<
-  "go-nocgo" | "etcd" | "kubernetes-helm" | "kubernetes-kind" | "actionlint" | "prometheus" | "nodejs",
+  | "go-nocgo"
+  | "etcd"
+  | "kubernetes-helm"
+  | "kubernetes-kind"
+  | "actionlint"
+  | "prometheus"
+  | "nodejs",
   string
 > & { kubernetes: Record<string, string> };
 

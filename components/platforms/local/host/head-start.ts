@@ -74,6 +74,7 @@ export async function claimHeadStart(spec: ControlPlaneSpec): Promise<ControlPla
   await rm(offerFile(spec.folder), { force: true });
   // Only kwok needs to know that, and it has not started yet.
   const nodeMetrics = undefined;
-  if (!offer || !isDeepStrictEqual({ ...offer.spec, nodeMetrics }, { ...spec, nodeMetrics })) return undefined;
+  if (!offer || !isDeepStrictEqual({ ...offer.spec, nodeMetrics }, { ...spec, nodeMetrics }))
+    return undefined;
   return (await deadProcesses(spec)).store.length === 0 ? offer.plane : undefined;
 }

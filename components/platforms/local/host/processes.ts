@@ -158,9 +158,15 @@ export function filesFor(
   if (name === "kube-apiserver" && kwok) return { "egress.json": JSON.stringify(EGRESS) };
   if (name !== "kwok") return undefined;
   const documents = [...podStages(podRules), ...(nodeMetrics ? podUsage(usagePort) : [])];
-  return { [KWOK_CONFIG]: documents.map((each) => `---
+  return {
+    [KWOK_CONFIG]: documents
+      .map(
+        (each) => `---
 ${JSON.stringify(each)}
-`).join("") };
+`,
+      )
+      .join(""),
+  };
 }
 
 export async function daemonFor(name: LocalProcess, settings: ProcessSettings): Promise<Daemon> {

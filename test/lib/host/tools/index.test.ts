@@ -127,11 +127,16 @@ describe("the pins", () => {
     },
   );
 
-  it.each(["pulumi-kubernetes", "metrics-server"])("give %s the same dependencies as the other builds, so that they compile once", (module) => {
-    const shared = versionsIn("shared");
-    const differing = [...versionsIn(module)]
-      .filter(([name, version]) => (shared.get(name) ?? version) !== version)
-      .map(([name]) => name);
-    expect(differing.filter((name) => !/pulumi\/pulumi|x\/crypto|pgavlin/.test(name))).toEqual([]);
-  });
+  it.each(["pulumi-kubernetes", "metrics-server"])(
+    "give %s the same dependencies as the other builds, so that they compile once",
+    (module) => {
+      const shared = versionsIn("shared");
+      const differing = [...versionsIn(module)]
+        .filter(([name, version]) => (shared.get(name) ?? version) !== version)
+        .map(([name]) => name);
+      expect(differing.filter((name) => !/pulumi\/pulumi|x\/crypto|pgavlin/.test(name))).toEqual(
+        [],
+      );
+    },
+  );
 });
