@@ -40,6 +40,14 @@ class Site extends Release {
   /** What the stack leaves out in this round, because the bystander has its name. */
   readonly yielded = new Set<string>();
 
+  constructor(
+    run: Run,
+    number: number,
+    private readonly platform: Platform,
+  ) {
+    super(run, number);
+  }
+
   /** The chart's templates, each once. Hooks are left out, because they come and go. */
   templates(round: number): any[] {
     const objects = (this.history[round]?.objects ?? []).filter(
@@ -54,10 +62,13 @@ class Site extends Release {
     return this.tenant !== undefined && !this.yielded.has(describeObject(namespace(this.tenant)));
   }
 
-  /** What the stack must own. A chart's namespace is not among it: one that exists is used as it is. */
+  /** What the stack must own on any cluster. An existing cluster may lend it the chart's namespace. */
   wanted(round: number): any[] {
     if (round >= this.history.length) return [];
-    const objects = this.templates(round).map((each) => placed(each, this.namespace));
+    // No pod would answer a webhook on `local`, so the stack leaves those out.
+    const objects = this.templates(round)
+      .filter(({ kind }) => this.platform !== "local" || !kind.endsWith("WebhookConfiguration"))
+      .map((each) => placed(each, this.namespace));
     return this.hasTenant() ? [...objects, namespace(this.tenant!)] : objects;
   }
 }
@@ -73,7 +84,7 @@ class Intrusion {
     private readonly project: Project,
     private readonly cluster?: TestCluster,
   ) {
-    this.sites = run.charts.map((number) => new Site(run, number));
+    this.sites = run.charts.map((number) => new Site(run, number, cluster ? "existing" : "local"));
   }
 
   async play(): Promise<void> {
@@ -203,8 +214,11 @@ class Intrusion {
 
   /** An update that needs the bystander's names is refused. Then one side gives way, and it succeeds. */
   private async update(): Promise<void> {
-    const clashesOf = (site: Site) =>
-      site.wanted(this.round).filter((object) => site.theirs.has(describeObject(object)));
+    // On a cluster of its own, the stack must own the charts' namespaces too.
+    const homeOf = (site: Site) => (this.cluster ? [] : [namespace(site.namespace)]);
+    const taken = (site: Site, objects: any[]) =>
+      objects.filter((object) => site.theirs.has(describeObject(object)));
+    const clashesOf = (site: Site) => taken(site, [...homeOf(site), ...site.wanted(this.round)]);
     const clashes = this.sites.flatMap(clashesOf);
     if (clashes.length > 0) {
       const { status, all } = await this.up(this.sites);
@@ -220,6 +234,7 @@ class Intrusion {
     }
     await pMap(this.sites, async (site) => {
       const dice = this.dice(site, "settle");
+      for (const home of taken(site, homeOf(site))) await this.giveUp(site, home);
       for (const object of clashesOf(site)) {
         if (dice.oneIn(3)) await this.giveUp(site, object);
         else site.yielded.add(describeObject(object));
