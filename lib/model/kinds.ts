@@ -6,6 +6,7 @@ export const CRD = {
   kind: "CustomResourceDefinition",
 } as const;
 export const SECRET = { apiVersion: "v1", kind: "Secret" } as const;
+export const SERVICE = { apiVersion: "v1", kind: "Service" } as const;
 
 /** A kind that a cluster serves at one version. */
 export interface ServedKind {

@@ -2,13 +2,12 @@ import type { KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { Mirror } from "../../../lib/kube/watch";
 import { messageOf } from "../../../lib/model/errors";
+import { SERVICE } from "../../../lib/model/kinds";
 import type { ConditionedObject } from "../../../lib/model/kube-object";
 import { shortHash } from "../../../lib/model/names";
 import { POD } from "../../../lib/model/pod";
 import { MALFORMED_REASON, POD_SETTINGS } from "../../core/model/pod-behaviour";
 import { malformedSeries, SERIES_ANNOTATION, seriesOf } from "../model/series";
-
-const SERVICE = { apiVersion: "v1", kind: "Service" };
 
 function log(error: unknown): void {
   if (!hasStatus(error, 409)) console.error(messageOf(error));

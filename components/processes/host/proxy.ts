@@ -5,11 +5,11 @@ import net from "node:net";
 import { pipeline, type Duplex } from "node:stream";
 import type { KubeClient } from "../../../lib/kube/client";
 import { messageOf } from "../../../lib/model/errors";
+import { SERVICE } from "../../../lib/model/kinds";
 import { POD } from "../../../lib/model/pod";
 import { behindPod, behindService, type Route } from "../model/routes";
 import type { Service } from "../model/services";
 
-const SERVICE = { apiVersion: "v1", kind: "Service" };
 const SERVICE_HOST = /^([a-z0-9-]+)\.([a-z0-9-]+)\.svc(\.cluster\.local)?\.?$/;
 
 /** The loopback port that a host and port of the cluster lead to, if they lead anywhere. */
