@@ -27,3 +27,26 @@ export function withoutRepeats(rows: readonly Row[]): Row[] {
       return original ? { ...row, allowed: `as \`${original}\`` } : row;
     });
 }
+
+const parentOf = (key: string): string => key.slice(0, key.lastIndexOf("."));
+
+/**
+ * Blocks may also have only some keys in common, as charts and manifests do. The later block then
+ * names those keys in one row.
+ */
+export function withoutSharedKeys(rows: readonly Row[]): Row[] {
+  const nameOf = ({ key }: Row): string => key.slice(parentOf(key).length);
+  const originals = Map.groupBy(rows, (row) => JSON.stringify({ ...row, key: nameOf(row) }));
+  const repeats = [...originals.values()].flatMap(([first, ...others]) =>
+    others.map((row) => ({ row, original: parentOf(first?.key ?? "") })),
+  );
+  const shared = Map.groupBy(repeats, ({ row, original }) => `${parentOf(row.key)} ${original}`);
+  const groups = [...shared.values()].filter((group) => group.length > 1);
+  return rows.flatMap((row) => {
+    const [first, ...others] = groups.find((all) => all.some((each) => each.row === row)) ?? [];
+    if (!first) return row;
+    if (first.row !== row) return [];
+    const key = [row.key, ...others.map((each) => nameOf(each.row))].join("`, `");
+    return { ...row, key, allowed: `as in \`${first.original}\``, fallback: "", description: "" };
+  });
+}

@@ -45,9 +45,14 @@ test.each([
 });
 
 test("the page gives a key's range, default and purpose", () => {
-  expect(files["docs/reference.md"]).toContain(
-    "| `pools.<name>.gpu.count` | a whole number from 1 to 64 | `1` | ",
-  );
+  expect(files["docs/reference.md"]).toContain("| `pools.<name>.gpu.count` | 1 to 64 | `1` | ");
+});
+
+test("the page names common kinds of value, and lists keys that two blocks share once", () => {
+  const page = files["docs/reference.md"]!;
+  expect(page).toContain("| `<name>.timeout` | duration |");
+  expect(page).not.toMatch(/at most 63|hexadecimal|not a range/);
+  expect(page).toMatch(/^\| `<name>.namespace`, .*`.omit` \| as in `scalebed:charts.<name>` /m);
 });
 
 test("the page lists a block once, and refers to it wherever else it is allowed", () => {
