@@ -31,6 +31,7 @@ const SPELLING = `## How values are read
 Words from a fixed list may have any case, and numbers and booleans may be quoted. An empty key takes its default,
 except in a chart's values, where null removes the chart's default. Anchors and \`<<\` work, and shared blocks go under
 a top-level key that starts with \`x-\`. Quote dates and text such as \`1.10\` or \`010\`, because Pulumi rewrites them.
+Stack files and kubeconfigs may have CRLF, a byte order mark, or UTF-16 with one.
 
 ## Overrides
 

@@ -17,7 +17,7 @@ const TERMS: [term: string, wording: RegExp][] = [
 ];
 
 export const DEFINITIONS = `A _duration_ needs a unit, as in \`90s\`, \`1h30m\` or \`2d\`. A _version_ is exact, such as \`2.19.0\`, and a
-_minor version_ has no patch number. A _quantity_, _DNS label_ and _label value_ are as in Kubernetes. Ranges are of
+_minor version_ has no patch number. A _quantity_, _DNS label_ and _label value_ are as in Kubernetes. A range such as 1 to 64 takes
 whole numbers.`;
 
 export const inTerms = (allowed: string): string =>
