@@ -8,7 +8,7 @@ export interface Scenario {
   play(stage: Stage): Promise<void>;
   /** How many nodes each pool had made by the end, so that one too many shows even if it went again. */
   made: Record<string, number>;
-  /** The same for the real autoscaler, where it is known to differ. docs/pools.md says why. */
+  /** The same for the real autoscaler, where it is known to differ. docs/cluster-autoscaler.md says why. */
   madeByReal?: Record<string, number>;
 }
 
