@@ -33,6 +33,8 @@ export function pulumiVariables(project: Project, programs: Programs): Variables
     NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ""} --require ${quoted(compiledScript("cli/preload"))}`,
     // The engine and the Kubernetes provider are short-lived, and spend much of that collecting garbage.
     GOGC: process.env.GOGC ?? "400",
+    // Pulumi has four workers for each core, and a step that waits for a later one keeps its worker.
+    PULUMI_PARALLEL: process.env.PULUMI_PARALLEL ?? "256",
     PULUMI_STACK: undefined,
     PULUMI_SKIP_UPDATE_CHECK: "true",
     // A file without a salt must not give a stack that exists a new key.

@@ -189,3 +189,26 @@ test("Kubernetes removes a tenant chart's roles with its namespace, and down lea
   expect(await live(object("v1", "Namespace", "apps"))).toBeUndefined();
   expect(await live(crd("Widget"))).toBeDefined();
 });
+
+test("releases that wait leave the engine free to create what they wait for", async () => {
+  const namespace = "queue";
+  const waiter = (name: string) => ({
+    objects: [configMap(name)],
+    namespace,
+    waitFor: ["ConfigMap/late"],
+    timeout: "30s",
+  });
+  await project.writeStack("queue", {
+    cluster: { platform: "existing", kubeconfig: cluster.kubeconfigFile },
+    keda: { mode: "none" },
+    manifests: {
+      ...Object.fromEntries(["a", "b", "c", "d"].map((name) => [name, waiter(name)])),
+      first: { objects: [configMap("first")], namespace },
+      second: { objects: [configMap("second")], namespace, dependsOn: ["first"] },
+      late: { objects: [configMap("late")], namespace, dependsOn: ["second"] },
+    },
+  });
+  // With one core, Pulumi would have four workers.
+  await project.scalebed(["up", "queue"], { env: { GOMAXPROCS: "1" } });
+  expect(await live(configMap("late", { metadata: { namespace } }))).toBeDefined();
+});
