@@ -50,6 +50,7 @@ export function absent(error: unknown): undefined {
 export class KubeClient {
   readonly connection: Connection;
   private readonly discovered = new Map<string, ApiResource[]>();
+  private readonly lastDiscovery = new Map<string, Promise<void>>();
 
   /** Takes the text of a kubeconfig. */
   constructor(kubeconfig: string) {
@@ -60,13 +61,22 @@ export class KubeClient {
   async resourceFor({ apiVersion, kind }: Kind): Promise<ApiResource | undefined> {
     const find = (): ApiResource | undefined =>
       this.discovered.get(apiVersion)?.find((r) => r.kind === kind && !r.name.includes("/"));
+    // An earlier caller's answer will do if it has the kind. Otherwise it may be older than the kind.
+    const earlier = this.lastDiscovery.get(apiVersion);
+    if (earlier && !find()) await Promise.allSettled([earlier]);
     if (!find()) {
-      const list = await this.connection
-        .json<{ resources: ApiResource[] }>("GET", groupPath(apiVersion))
-        .catch(absent);
-      this.discovered.set(apiVersion, list?.resources ?? []);
+      const discovery = this.discover(apiVersion);
+      this.lastDiscovery.set(apiVersion, discovery);
+      await discovery;
     }
     return find();
+  }
+
+  private async discover(apiVersion: string): Promise<void> {
+    const list = await this.connection
+      .json<{ resources: ApiResource[] }>("GET", groupPath(apiVersion))
+      .catch(absent);
+    this.discovered.set(apiVersion, list?.resources ?? []);
   }
 
   /** The URL path of an object, or of its collection when there is no name. */

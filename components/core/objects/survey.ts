@@ -1,13 +1,14 @@
 // Compares one set's declared objects with the live cluster. It changes nothing, so it runs in a preview too.
 import { randomUUID } from "node:crypto";
 import * as pulumi from "@pulumi/pulumi";
+import pMap from "p-map";
 import { refOf, type KubeClient } from "../../../lib/kube/client";
 import { InputError } from "../../../lib/model/errors";
 import { valueAt } from "../../../lib/model/json";
 import { describeObject, type KubeObject, type Manifest } from "../../../lib/model/kube-object";
 import { shortHash } from "../../../lib/model/names";
 import { HPA, type Hpa } from "../../../lib/model/scalers";
-import { findLive } from "../live/lookup";
+import { AT_ONCE, findLive } from "../live/lookup";
 import { refuseAdoption, type Collision } from "../live/ownership";
 import type { Preparation } from "../live/preparation";
 import { waitUntilGone } from "../live/removal";
@@ -89,8 +90,10 @@ export class Survey {
 
   /** The live objects of those members that exist. Refuses if the stack may not have one of them. */
   async claim(members: readonly Member[]): Promise<Map<Member, KubeObject>> {
-    const found = await Promise.all(
-      members.map(({ object }) => findLive(this.client, refOf(object))),
+    const found = await pMap(
+      members,
+      ({ object }) => findLive(this.client, refOf(object)),
+      AT_ONCE,
     );
     const pairs = members.flatMap((member, index) =>
       found[index] ? [[member, found[index]] as const] : [],

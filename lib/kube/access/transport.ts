@@ -50,6 +50,7 @@ export class Transport {
   private readonly proxy?: URL;
   private readonly trust: tls.ConnectionOptions;
   private readonly agent: http.Agent;
+  private secured?: Pick<Request, "identity"> & { context: tls.SecureContext };
 
   constructor(
     private readonly server: URL,
@@ -98,6 +99,13 @@ export class Transport {
     });
   }
 
+  /** Node would read the authorities and the key anew for each connection. */
+  private contextFor(identity: Request["identity"]): tls.SecureContext {
+    if (!this.secured || this.secured.identity !== identity)
+      this.secured = { identity, context: tls.createSecureContext({ ...this.trust, ...identity }) };
+    return this.secured.context;
+  }
+
   private open(url: URL, request: Request, timeout: number): http.ClientRequest {
     const { method, signal, body, identity } = request;
     const headers = {
@@ -106,7 +114,10 @@ export class Transport {
       ...request.headers,
     };
     const options = { method, signal, timeout, headers };
-    if (this.isSecure) return https.request(url, { ...options, ...identity, agent: this.agent });
+    if (this.isSecure) {
+      const secured = { ...identity, secureContext: this.contextFor(identity) };
+      return https.request(url, { ...options, ...secured, agent: this.agent });
+    }
     if (!this.proxy || isSocks(this.proxy)) {
       return http.request(url, { ...options, agent: this.agent });
     }

@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { refOf } from "../../../../lib/kube/client";
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { KubeClient, refOf } from "../../../../lib/kube/client";
+import { findLive } from "../../../../components/core/live/lookup";
 import { prune } from "../../../../components/core/live/prune";
 import { waitUntilGone } from "../../../../components/core/live/removal";
 import { immutableChanges, lossFromReplacing } from "../../../../components/core/live/replacement";
@@ -160,4 +161,15 @@ test("a stack of the same name from elsewhere gives up its objects only once it 
     ours(namespace("twin"), "elsewhere", { [Mark.expiresAt]: "2001-01-01T00:00:00Z" }),
   );
   await expect(adopt()).resolves.toBeUndefined();
+});
+
+test("look-ups at the same time ask once how the cluster serves their kind", async () => {
+  const client = new KubeClient(cluster.kubeconfig);
+  const requests = vi.spyOn(client.connection, "json");
+  const names = ["default", "kube-system", "none"];
+  const found = await Promise.all(
+    names.map((name) => findLive(client, { apiVersion: "v1", kind: "Namespace", name })),
+  );
+  expect(found.map((live) => live?.metadata.name)).toEqual(["default", "kube-system", undefined]);
+  expect(requests.mock.calls.filter(([, path]) => path === "/api/v1")).toHaveLength(1);
 });
