@@ -159,5 +159,5 @@ function adviceFor(log: string): string {
   return "";
 }
 
-/** Go lets a heap double before it collects. Many clusters share one machine, and mostly idle. */
-export const LEAN_HEAP = { GOGC: "20", GODEBUG: "disablethp=1,memprofilerate=0" };
+/** Many clusters share one machine, and mostly idle. Collecting any earlier costs more time than it frees memory. */
+export const LEAN_HEAP = { GOGC: "75", GODEBUG: "disablethp=1,memprofilerate=0" };

@@ -41,9 +41,6 @@ const EGRESS = {
 
 const CLIENT_RATE = { "kube-api-qps": 1000, "kube-api-burst": 2000 };
 
-/** The API server makes so much garbage that collecting it early would triple its work. */
-const ROOMY_HEAP = { ...LEAN_HEAP, GOGC: "75" };
-
 const KWOK_STAGES = [
   "node/fast/node-initialize.yaml",
   "node/heartbeat-with-lease/node-heartbeat-with-lease.yaml",
@@ -179,6 +176,6 @@ export async function daemonFor(name: LocalProcess, settings: ProcessSettings): 
     name,
     program: await ensureProgram(request),
     args: await ARGUMENTS[name](settings),
-    env: name === "kube-apiserver" ? ROOMY_HEAP : LEAN_HEAP,
+    env: LEAN_HEAP,
   };
 }
