@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from "node:timers/promises";
 import * as pulumi from "@pulumi/pulumi";
 import { KubeClient, refOf } from "../../../lib/kube/client";
 import { messageOf, ScalebedError } from "../../../lib/model/errors";
-import { groupKind } from "../../../lib/model/kinds";
+import { groupKind, isCrd } from "../../../lib/model/kinds";
 import type { KubeObject, Manifest } from "../../../lib/model/kube-object";
 import { inside, type Cluster } from "../cluster";
 import { haltProgram } from "../failure";
@@ -78,6 +78,7 @@ function insideInput(value: unknown, edit: (inner: unknown) => unknown): unknown
 /** Takes charge of one set's objects. All of them must be admitted in the turn that constructs it. */
 export class Inventory {
   private readonly members: Member[] = [];
+  private readonly crdFittings: Promise<Fitting>[] = [];
   private readonly site: Site;
   private readonly survey: Promise<Survey | undefined>;
   private readonly resource: pulumi.Resource;
@@ -128,11 +129,14 @@ export class Inventory {
     // The SDK reads these lists only once the properties have resolved.
     const aliases = [...(opts.aliases ?? [])];
     const ignoreChanges = [...(opts.ignoreChanges ?? [])];
-    const fitted = this.fit(member, after).then(({ edits, ignored, formerUrn }) => {
-      if (formerUrn) aliases.push(formerUrn);
-      ignoreChanges.push(...ignored.map(pathText));
-      return edited(content, edits, insideInput) as Record<string, unknown>;
-    }, haltProgram);
+    const fitted = this.inStep(member, this.fit(member, after)).then(
+      ({ edits, ignored, formerUrn }) => {
+        if (formerUrn) aliases.push(formerUrn);
+        ignoreChanges.push(...ignored.map(pathText));
+        return edited(content, edits, insideInput) as Record<string, unknown>;
+      },
+      haltProgram,
+    );
     const fields = Object.keys(content).map(
       (key) => [key, fitted.then((object) => object[key])] as const,
     );
@@ -169,6 +173,18 @@ export class Inventory {
     const known = (await Promise.all(unplaced.map(placed))).filter((each) => each !== undefined);
     const last = (await survey?.claim(known)) ?? [];
     return [...early, ...((await survey?.prepare([...late, ...last])) ?? [])];
+  }
+
+  /**
+   * Has the set's CRDs reach the engine together. One that came after another had been created would
+   * make the provider read the cluster's whole schema again.
+   */
+  private async inStep({ object }: Member, fitting: Promise<Fitting>): Promise<Fitting> {
+    if (!isCrd(object)) return fitting;
+    this.crdFittings.push(fitting);
+    await fitting;
+    await Promise.all(this.crdFittings);
+    return fitting;
   }
 
   private async fit(member: Member, after: readonly pulumi.Resource[]): Promise<Fitting> {
