@@ -6,6 +6,7 @@ import { inside, type Cluster } from "./cluster";
 import { FIELD_MANAGER } from "./model/fields";
 import { withMarks } from "./model/marks";
 import { inWaves } from "./model/order";
+import { awaitedUntilNamed } from "./object-edits";
 import { Inventory } from "./objects/inventory";
 import { isPlaced } from "./objects/placement";
 import { transformLast } from "./objects/sdk-internals";
@@ -131,12 +132,13 @@ export class ObjectSet extends pulumi.ComponentResource {
     for (const wave of inWaves(objects, isAwaited)) {
       earlier = wave.map((object) => {
         const marked = asOurs(object);
-        const provider = (isCrd(marked) && cluster.crdProvider) || cluster.provider;
+        const crdProvider = isCrd(marked) ? cluster.crdProvider : undefined;
         const options = pulumi.mergeOptions(
-          { ...inside(cluster), parent: this, provider },
+          { ...inside(cluster), parent: this, provider: crdProvider ?? cluster.provider },
           optionsFor?.(plainPart(object)),
         );
-        return new ClusterObject(`${prefix}:${keyOf(object, objects)}`, marked, options);
+        const declared = crdProvider ? awaitedUntilNamed(marked) : marked;
+        return new ClusterObject(`${prefix}:${keyOf(object, objects)}`, declared, options);
       });
       this.resources.push(...earlier);
     }
