@@ -4,6 +4,7 @@ import { run } from "../../lib/host/run";
 import { ensureProgram } from "../../lib/host/tools";
 import * as charts from "../../test/support/charts";
 import { Project } from "../../test/support/project";
+import { pulumiChart } from "../baselines/plain-pulumi";
 import { seconds, type Scenario } from "../harness";
 
 const times = <T>(count: number, make: (index: number) => T): T[] =>
@@ -37,9 +38,10 @@ function component(index: number): object[] {
   ];
 }
 
-type Install = (project: Project, chart: string, kubeconfig: string) => Promise<unknown>;
+/** Gives the seconds that it took. */
+type Install = (project: Project, chart: string, kubeconfig: string) => Promise<number>;
 
-/** Each install gets a new cluster, so that neither finds the other's CRDs. */
+/** Each install gets a new cluster, so that none finds another's CRDs. */
 async function timeToInstall(install: Install): Promise<number> {
   const project = await Project.create();
   try {
@@ -55,7 +57,7 @@ async function timeToInstall(install: Install): Promise<number> {
     });
     await project.scalebed(["up", "base"]);
     const kubeconfig = path.join(project.home, "stacks", "base", "kubeconfigs", "admin");
-    return await seconds(() => install(project, chart, kubeconfig));
+    return await install(project, chart, kubeconfig);
   } finally {
     await project.remove();
   }
@@ -65,16 +67,23 @@ export const scenario: Scenario = {
   async round() {
     const helm = await ensureProgram("helm");
     const flags = ["--wait", "--namespace", "large", "--create-namespace"];
-    const baseline = await timeToInstall((_, chart, KUBECONFIG) =>
-      run(helm, ["install", "large", chart, ...flags], { env: { KUBECONFIG } }),
+    const value = await timeToInstall((_, chart, KUBECONFIG) =>
+      seconds(() => run(helm, ["install", "large", chart, ...flags], { env: { KUBECONFIG } })),
     );
+    const baseline = { what: "`helm install --wait`", value };
     return [
       {
         what: "`up` of a chart of 100 objects and 10 large CRDs, on a standing cluster",
-        value: await timeToInstall((project) => project.scalebed(["up", "large"])),
+        value: await timeToInstall((project) => seconds(() => project.scalebed(["up", "large"]))),
         unit: "s",
-        baseline: { what: "`helm install --wait`", value: baseline },
+        baseline,
         limit: 2,
+      },
+      {
+        what: "Plain Pulumi's Chart resource with the same chart",
+        value: await timeToInstall((_, chart, kubeconfig) => pulumiChart(kubeconfig, chart)),
+        unit: "s",
+        baseline,
       },
     ];
   },

@@ -7,7 +7,8 @@ import { ensureModuleFiles, ensureProgram } from "../../lib/host/tools";
 import { RECENT_ETCD } from "../../lib/model/versions";
 import { Project } from "../../test/support/project";
 import { processesOf } from "../../test/support/scaling";
-import { ONE_NAMESPACE, oneNamespace } from "../baselines/one-namespace";
+import { storedState } from "../../test/support/state";
+import { ONE_NAMESPACE, oneNamespace, unchangedObjects } from "../baselines/plain-pulumi";
 import { median, seconds, type Figure, type Scenario } from "../harness";
 
 async function plainScript(project: Project): Promise<number> {
@@ -65,11 +66,18 @@ export const scenario: Scenario = {
       const again = await seconds(() => project.scalebed(["up", "local"]));
       const kubeconfig = path.join(project.home, "stacks", "local", "kubeconfigs", "admin");
       const least = { what: ONE_NAMESPACE, value: await oneNamespace(kubeconfig) };
+      const objects = await unchangedObjects(kubeconfig, await storedState(project, "local"));
       const commands = await startUp(project);
       const down = await seconds(() => project.scalebed(["down", "local"]));
       return [
         { what: "`up` of `local`", value: up, unit: "s", baseline: script, limit: 1.5 },
         { what: "`up` with no changes", value: again, unit: "s", baseline: least, limit: 1.7 },
+        {
+          what: "Plain Pulumi with the same objects and no changes",
+          value: objects,
+          unit: "s",
+          baseline: least,
+        },
         { what: "`down` of `local`", value: down, unit: "s", baseline: least, limit: 1.5 },
         {
           what: "An idle `local` cluster (resident memory)",

@@ -1,6 +1,6 @@
 import path from "node:path";
 import { Project } from "../../test/support/project";
-import { ONE_NAMESPACE, oneNamespace } from "../baselines/one-namespace";
+import { ONE_NAMESPACE, oneNamespace } from "../baselines/plain-pulumi";
 import { seconds, type Scenario } from "../harness";
 
 /** The example stack `shared`, with its KEDA check, pre-flight, quota and ClusterRole. */
