@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { existsSync } from "node:fs";
 import { open, rm, statfs } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -46,6 +47,18 @@ const NO_SOCKETS =
   " Its folder cannot hold a socket, as on a Windows drive in WSL or a container's shared folder." +
   " Set SCALEBED_HOME to a folder on a local disk.";
 
+/**
+ * Descriptors from 3 on, with the log in place of each one that is open here. A daemon would inherit a
+ * pipe or lock of the user's shell, as from `2> >(tee log)`, and Node cannot close one for it.
+ */
+async function inPlaceOfOthers(log: number): Promise<(number | "ignore")[]> {
+  const listed = await listIfPresent("/dev/fd");
+  // The listing's own descriptor is closed by now, and `spawn` may need its number.
+  const inUse = listed.filter((name) => existsSync(`/dev/fd/${name}`)).map(Number);
+  const length = Math.max(2, ...inUse) - 2;
+  return Array.from({ length }, (_, index) => (inUse.includes(index + 3) ? log : "ignore"));
+}
+
 /** The processes of one cluster. They outlive the caller, and are found again by their records. */
 export class Daemons {
   constructor(private readonly folder: string) {}
@@ -69,7 +82,7 @@ export class Daemons {
       const child = spawn("/bin/sh", ["-c", GATE, name, program, ...args], {
         cwd,
         detached: true,
-        stdio: ["pipe", log.fd, log.fd],
+        stdio: ["pipe", log.fd, log.fd, ...(await inPlaceOfOthers(log.fd))],
         env: { PATH: process.env.PATH, HOME: this.folder, ...env },
       });
       await once(child, "spawn");

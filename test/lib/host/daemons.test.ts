@@ -3,9 +3,11 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import os from "node:os";
 import path from "node:path";
+import { execa } from "execa";
 import { afterEach, beforeEach, describe, expect, it, vi } from "vitest";
 import { Daemons } from "../../../lib/host/daemons";
 import { listIfPresent, writePrivateFile } from "../../../lib/host/files";
+import { compiledScript } from "../../../lib/host/folders";
 import { releasePorts, reservePorts } from "../../../lib/host/ports";
 
 let folder: string;
@@ -38,6 +40,15 @@ describe("daemons", () => {
     });
     await exited("echo");
     expect(readFileSync(daemons.logFile("echo"), "utf8")).toBe("$(id) `id`|x|");
+  });
+
+  it("do not keep open a pipe that the user's shell passed to us", async () => {
+    const start = `const { Daemons } = require(process.argv[1]);
+      new Daemons(process.argv[2]).start(${JSON.stringify(sleeper)});`;
+    const args = [process.execPath, "-e", start, compiledScript("lib/host/daemons"), folder];
+    // cat ends only once nobody holds the pipe, which is also descriptor 63.
+    await execa("bash", ["-c", '"$@" 63>&1 | timeout 15 cat', "bash", ...args]);
+    expect(await daemons.isRunning("sleeper")).toBe(true);
   });
 
   it("are not confused with another process that got the same id", async () => {
