@@ -9,7 +9,6 @@ import { waitUntil } from "../../../lib/kube/wait";
 import { parseDuration } from "../../../lib/model/duration";
 import { NODE, type Node } from "../../../lib/model/node";
 import type { Taint } from "../../../lib/model/taints";
-import { readAutoscalerStatus } from "../live/autoscaler-status";
 import { changeTaints } from "../live/node-taints";
 import { AUTOSCALER_FILES, autoscalerFlags, CLOUD_CONFIG } from "../model/autoscaler-flags";
 import { STATUS_CONFIG_MAP } from "../model/scaling/status";
@@ -46,6 +45,8 @@ export async function startClusterAutoscaler(
     env: LEAN_HEAP,
     revision: await digestOfFile(program),
   });
+  // Pools with our own autoscaler need not load its parser.
+  const { readAutoscalerStatus } = await import("../live/autoscaler-status");
   const obstacle = async (): Promise<string | undefined> => {
     await daemons.assertRunning([AUTOSCALER_DAEMON]);
     const status = await readAutoscalerStatus(client);
