@@ -34,15 +34,6 @@ export function unawaited(object: DeclaredObject): DeclaredObject {
   });
 }
 
-/**
- * Has the provider wait until the API server has accepted or refused a CRD's names. Meanwhile the set's
- * other CRDs get under way, before the provider would read the schema again.
- */
-export function awaitedUntilNamed(crd: DeclaredObject): DeclaredObject {
-  const hasVerdict = "jsonpath={.status.conditions[0].type}";
-  return withDefaultAnnotations(crd, { "pulumi.com/waitFor": hasVerdict });
-}
-
 function secretValues(record: Record<string, unknown> = {}): Record<string, pulumi.Output<string>> {
   return Object.fromEntries(
     Object.entries(record).map(([key, value]) => [key, pulumi.secret(value as string)]),

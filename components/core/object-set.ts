@@ -6,7 +6,6 @@ import { inside, type Cluster } from "./cluster";
 import { FIELD_MANAGER } from "./model/fields";
 import { withMarks } from "./model/marks";
 import { inWaves } from "./model/order";
-import { awaitedUntilNamed } from "./object-edits";
 import { Inventory } from "./objects/inventory";
 import { isPlaced } from "./objects/placement";
 import { transformLast } from "./objects/sdk-internals";
@@ -69,13 +68,20 @@ export class ClusterObject extends pulumi.CustomResource {
 }
 
 /**
+ * Has the provider wait until the API server has accepted or refused a CRD's names. Meanwhile the set's
+ * other CRDs get under way, before the provider would read the schema again.
+ */
+const UNTIL_NAMED = { "pulumi.com/waitFor": "jsonpath={.status.conditions[0].type}" };
+
+/**
  * The object with the stack's marks, and its one field manager. The provider's own are random, and
  * would conflict with that of a killed run. Two stacks that race for one name still do conflict.
  */
-function asOurs(object: ObjectInput): DeclaredObject & KubeObject {
+function asOurs(object: ObjectInput, defaults: object): DeclaredObject & KubeObject {
   const instance = currentInstance();
   const annotations = {
     [FIELD_MANAGER]: hashedName([instance.project, instance.stack]),
+    ...defaults,
     ...object.metadata.annotations,
   };
   const managed = { ...object, metadata: { ...object.metadata, annotations } };
@@ -131,14 +137,13 @@ export class ObjectSet extends pulumi.ComponentResource {
     );
     for (const wave of inWaves(objects, isAwaited)) {
       earlier = wave.map((object) => {
-        const marked = asOurs(object);
-        const crdProvider = isCrd(marked) ? cluster.crdProvider : undefined;
+        const crdProvider = isCrd(object) ? cluster.crdProvider : undefined;
+        const marked = asOurs(object, crdProvider ? UNTIL_NAMED : {});
         const options = pulumi.mergeOptions(
           { ...inside(cluster), parent: this, provider: crdProvider ?? cluster.provider },
           optionsFor?.(plainPart(object)),
         );
-        const declared = crdProvider ? awaitedUntilNamed(marked) : marked;
-        return new ClusterObject(`${prefix}:${keyOf(object, objects)}`, declared, options);
+        return new ClusterObject(`${prefix}:${keyOf(object, objects)}`, marked, options);
       });
       this.resources.push(...earlier);
     }
