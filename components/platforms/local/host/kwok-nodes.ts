@@ -5,18 +5,10 @@ import { HOSTNAME_LABEL, NODE, type NodeTemplate } from "../../../../lib/model/n
 import type { NodeSize, Pool } from "../../../core/model/cluster-profile";
 import type { BackendFactory } from "../../../pools/host";
 import { REVISION_ANNOTATION } from "../../../pools/model";
+import { KWOK_ANNOTATION, SILENT_LABEL } from "../model/kwok-selectors";
 
-/** kwok plays the kubelet of the nodes with this annotation. */
-export const KWOK_ANNOTATION = { "kwok.x-k8s.io/node": "fake" };
-
-export const NODE_LEASE = {
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  namespace: "kube-node-lease",
-};
-
-/** Time for kwok to see that it has lost a Lease. Until then it would undo a change of the node. */
-const LEASE_LAG_MS = 250;
+/** Time for kwok to see that a node is silent. Until then it would undo a change of the node's pods. */
+const WATCH_LAG_MS = 250;
 
 const KUBELET_LABELS = {
   "kubernetes.io/os": "linux",
@@ -88,14 +80,16 @@ export const createBackend: BackendFactory = (_config, { client }) => ({
     await client.delete({ ...NODE, name });
   },
 
-  // kwok leaves alone a node, and its pods, while another holds the node's Lease.
   async silence(name) {
-    const spec = { holderIdentity: "scalebed-fault", leaseDurationSeconds: 2 ** 31 - 1 };
-    await client.patch({ ...NODE_LEASE, name }, { spec });
-    await sleep(LEASE_LAG_MS);
+    await client.patch({ ...NODE, name }, { metadata: { labels: { [SILENT_LABEL]: "true" } } });
+    await sleep(WATCH_LAG_MS);
   },
 
   async resume(name) {
-    await client.delete({ ...NODE_LEASE, name });
+    await client
+      .patch({ ...NODE, name }, { metadata: { labels: { [SILENT_LABEL]: null } } })
+      .catch((error: unknown) => {
+        if (!hasStatus(error, 404)) throw error;
+      });
   },
 });
