@@ -60,7 +60,7 @@ export function withUpOptions(command: Command): Command {
     .addOption(prOption())
     .option(
       "--ttl <duration>",
-      'let a sweep remove the stack after this long, such as 2h or "never" (default with --pr: 24h)',
+      'let "scalebed sweep" remove the stack after this long, such as 2h or "never" (default with --pr: 24h)',
     )
     .option("--from <file>", "read the stack file from this path instead of stacks/")
     .addOption(setOption())

@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .usage("<stack> [options] -- <command...>")
     .argument(
       "<stack>",
-      "the stack. If it is from your own Pulumi program and is already up, it stays up",
+      "the stack, which is taken down even if it was already up, unless your own Pulumi program defines it",
     )
     .argument("<command...>", "the test command, whose exit status is returned")
     .option("--tenant <name>", "use this tenant's kubeconfig instead of the administrator's")

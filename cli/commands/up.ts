@@ -8,7 +8,8 @@ import { interruption } from "../signals";
 
 function counts({ changes }: Changes): string {
   const parts = Object.entries(changes).filter(([op]) => op !== "same");
-  return parts.map(([op, count]) => `${op} ${count}`).join(", ") || "no changes";
+  if (parts.length === 0) return "no changes";
+  return `resource changes: ${parts.map(([op, count]) => `${op} ${count}`).join(", ")}`;
 }
 
 function summary(result: Changes & HandedOver): string {
