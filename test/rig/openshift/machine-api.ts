@@ -86,11 +86,14 @@ async function bound(world: World, scaler: any, set: any): Promise<void> {
 
 /** One round of the machine API. Machines are only records: no node joins, and nothing autoscales. */
 export async function playMachineApi(world: World): Promise<void> {
+  const { provider } = world;
   const sets = await listAll(world, MACHINE_API, "MachineSet");
   const machines = await listAll(world, MACHINE_API, "Machine");
   const named = (name: string) => sets.find(({ metadata }) => metadata.name === name);
   const setOf = (machine: any) => named(machine.metadata.labels[SET_LABEL]);
   for (const set of sets) {
+    // A test has changed the cloud during this round, and the sets may be the other one's.
+    if (world.provider !== provider) return;
     const own = machines.filter((machine) => setOf(machine) === set);
     await reconcile(world, set, own);
   }
