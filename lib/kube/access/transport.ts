@@ -83,16 +83,19 @@ export class Transport {
   send(url: URL, request: Request): Promise<IncomingMessage> {
     const { body, timeoutMs = 30_000 } = request;
     return new Promise((resolve, reject) => {
-      let isAnswered = false;
+      let answer: IncomingMessage | undefined;
       const sent = this.open(url, request, timeoutMs).on("response", (response) => {
-        isAnswered = true;
+        answer = response;
         resolve(response);
       });
-      sent.on("timeout", () => sent.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)));
+      // Through the request, whoever reads the answer would be told of a reset connection.
+      sent.on("timeout", () =>
+        (answer ?? sent).destroy(new Error(`no answer in ${timeoutMs / 1000} s`)),
+      );
       sent.on("error", (error: NodeJS.ErrnoException) => {
         // The server, or a balancer before it, may close a kept connection just as we use it.
         const isStale = sent.reusedSocket && ["ECONNRESET", "EPIPE"].includes(error.code ?? "");
-        if (isStale && request.method === "GET" && !isAnswered) resolve(this.send(url, request));
+        if (isStale && request.method === "GET" && !answer) resolve(this.send(url, request));
         else reject(this.proxy ? viaProxy(this.proxy, error) : error);
       });
       sent.end(body);

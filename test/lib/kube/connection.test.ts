@@ -61,6 +61,7 @@ async function answer(request: http.IncomingMessage, response: http.ServerRespon
       : send(400, { error: "invalid_grant" });
   }
   if (pathname === "/busy" && visits++ % 3 < 2) return send(429, {}, { "retry-after": "0" });
+  if (pathname === "/stalled") return response.writeHead(200).flushHeaders();
   if (pathname === "/moved") return send(307, {}, { location: "/whoami" });
   if (pathname === "/away") return send(307, {}, { location: `http://127.0.0.1:${plain.port}/` });
   if (pathname === "/once" && visits++ === 1) return request.socket.destroy();
@@ -335,6 +336,14 @@ describe("a server", () => {
     await connection.json("GET", "/once");
     expect(await connection.json("GET", "/once")).toMatchObject({ path: "/once" });
     expect(visits).toBe(3);
+  });
+
+  test("that stalls in the middle of an answer has timed out, and has not closed on us", async () => {
+    const failure = await new Connection(kubeconfig())
+      .text("GET", "/stalled", { timeoutMs: 1000 })
+      .catch((error) => error);
+    expect(failure.message).toContain("no answer in 1 s");
+    expect(failure.cause.code).toBeUndefined();
   });
 });
 
