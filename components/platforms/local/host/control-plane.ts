@@ -10,7 +10,7 @@ import type { Owner } from "../../../core/model/marks";
 import { defaultClusterName, featureGatesOf } from "../../../pools/model";
 import { SERVICE_PROXY } from "../../../processes/host";
 import type { LocalClusterArgs } from "../model/args";
-import { SELECTOR_FLAGS } from "../model/kwok-selectors";
+import { SPARE_SILENT_PODS } from "../model/silent-pods";
 import { daemonFor, filesFor, type LocalProcess, type ProcessSettings } from "./processes";
 
 export interface ControlPlaneSpec extends Omit<ProcessSettings, "port"> {
@@ -34,7 +34,7 @@ function controllersOf({ kwok = true }: ControlPlaneSpec): LocalProcess[] {
 
 function revisionOf(name: LocalProcess, spec: ControlPlaneSpec): string | undefined {
   const files = filesFor(name, spec);
-  return files && shortHash([JSON.stringify(files), ...(name === "kwok" ? SELECTOR_FLAGS : [])]);
+  return files && shortHash([JSON.stringify(files), ...(name === "kwok" ? SPARE_SILENT_PODS : [])]);
 }
 
 async function startAll(

@@ -2,13 +2,7 @@ import pMap from "p-map";
 import { KubeClient } from "../../../../lib/kube/client";
 import { NODE } from "../../../../lib/model/node";
 import { matchesLabels } from "../../../../lib/model/selectors";
-import { KWOK_ANNOTATION } from "../model/kwok-selectors";
-
-const NODE_LEASE = {
-  apiVersion: "coordination.k8s.io/v1",
-  kind: "Lease",
-  namespace: "kube-node-lease",
-};
+import { KWOK_ANNOTATION, NODE_LEASE } from "./kwok-nodes";
 
 /** Deletes a stopped kwok's Leases. The next would leave every pod as it is until they had expired. */
 export async function releaseNodes(kubeconfig: string): Promise<void> {

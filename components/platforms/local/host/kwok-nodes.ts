@@ -1,14 +1,25 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { refOf, type KubeClient } from "../../../../lib/kube/client";
 import { hasStatus } from "../../../../lib/kube/errors";
 import { HOSTNAME_LABEL, NODE, type NodeTemplate } from "../../../../lib/model/node";
+import { POD } from "../../../../lib/model/pod";
 import type { NodeSize, Pool } from "../../../core/model/cluster-profile";
 import type { BackendFactory } from "../../../pools/host";
 import { REVISION_ANNOTATION } from "../../../pools/model";
-import { KWOK_ANNOTATION, SILENT_LABEL } from "../model/kwok-selectors";
+import { SILENT_ANNOTATION } from "../model/silent-pods";
 
-/** Time for kwok to see that a node is silent. Until then it would undo a change of the node's pods. */
-const WATCH_LAG_MS = 250;
+/** kwok plays the kubelet of the nodes with this annotation. */
+export const KWOK_ANNOTATION = { "kwok.x-k8s.io/node": "fake" };
+
+export const NODE_LEASE = {
+  apiVersion: "coordination.k8s.io/v1",
+  kind: "Lease",
+  namespace: "kube-node-lease",
+};
+
+/** Time for kwok to see that it has lost a Lease. Until then it would undo a change of the node. */
+const LEASE_LAG_MS = 250;
 
 const KUBELET_LABELS = {
   "kubernetes.io/os": "linux",
@@ -42,6 +53,16 @@ export function kwokTemplate(pool: Pool): NodeTemplate {
 
 function providerId(name: string): string {
   return `scalebed://${name}`;
+}
+
+/** The status subresource also takes annotations, and the webhooks for pods do not see it. */
+async function setPodsSilent(client: KubeClient, node: string, silent: boolean): Promise<void> {
+  const metadata = { annotations: { [SILENT_ANNOTATION]: silent ? "true" : null } };
+  for (const pod of await client.list({ ...POD, fieldSelector: `spec.nodeName=${node}` })) {
+    await client.patch(refOf(pod), { metadata }, "status").catch((error: unknown) => {
+      if (!hasStatus(error, 404)) throw error;
+    });
+  }
 }
 
 /** Nodes that are only objects in the API server. kwok reports them Ready, and their pods Running. */
@@ -80,16 +101,16 @@ export const createBackend: BackendFactory = (_config, { client }) => ({
     await client.delete({ ...NODE, name });
   },
 
+  // kwok leaves alone a node while another holds the node's Lease.
   async silence(name) {
-    await client.patch({ ...NODE, name }, { metadata: { labels: { [SILENT_LABEL]: "true" } } });
-    await sleep(WATCH_LAG_MS);
+    const spec = { holderIdentity: "scalebed-fault", leaseDurationSeconds: 2 ** 31 - 1 };
+    await client.patch({ ...NODE_LEASE, name }, { spec });
+    await setPodsSilent(client, name, true);
+    await sleep(LEASE_LAG_MS);
   },
 
   async resume(name) {
-    await client
-      .patch({ ...NODE, name }, { metadata: { labels: { [SILENT_LABEL]: null } } })
-      .catch((error: unknown) => {
-        if (!hasStatus(error, 404)) throw error;
-      });
+    await setPodsSilent(client, name, false);
+    await client.delete({ ...NODE_LEASE, name });
   },
 });

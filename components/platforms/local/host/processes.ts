@@ -7,10 +7,10 @@ import { flags } from "../../../../lib/model/flags";
 import { RECENT_ETCD } from "../../../../lib/model/versions";
 import { ADMIN_KUBECONFIG } from "../../../core/host/dead-cluster";
 import { PROXY_SOCKET, SERVICE_PROXY, serviceProxy } from "../../../processes/host";
-import { SELECTOR_FLAGS } from "../model/kwok-selectors";
 import type { PodRule } from "../model/pod-rules";
 import { podStages } from "../model/pod-stages";
 import { podUsage } from "../model/pod-usage";
+import { SPARE_SILENT_PODS } from "../model/silent-pods";
 
 export interface ProcessSettings {
   folder: string;
@@ -132,10 +132,11 @@ const ARGUMENTS = {
     return [
       ...KWOK_STAGES.map((stage) => `--config=${path.join(stages, stage)}`),
       `--config=${path.join(packageRoot(), "tools", "kwok", "pod-ready-again.yaml")}`,
-      ...SELECTOR_FLAGS,
+      ...SPARE_SILENT_PODS,
       ...flags({
         config: KWOK_CONFIG,
         kubeconfig: ADMIN_KUBECONFIG,
+        "manage-nodes-with-annotation-selector": "kwok.x-k8s.io/node=fake",
         "node-lease-duration-seconds": 40,
         cidr: "10.244.0.1/16",
       }),
