@@ -112,7 +112,7 @@ describe("a release", () => {
       true,
     );
     expect(machine.said).toMatch(
-      /^Downloading pulumi, .*kind \(once\)\nDownloaded [\d.]+ MB in \S+\n$/,
+      /^Downloading pulumi, .*kind \(once\)\n(Downloading: .*\n)*Downloaded [\d.]+ MB in \S+\n$/,
     );
 
     makers.sent.length = 0;
