@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { refOf, type KubeClient } from "../../../lib/kube/client";
+import { absent, refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { waitUntil } from "../../../lib/kube/wait";
 import { formatDuration } from "../../../lib/model/duration";
@@ -70,9 +70,7 @@ async function removeCanaries(client: KubeClient, options: CanaryOptions): Promi
         if (!(await client.get(ref))) return undefined;
         // A dead operator never lets go, and the namespace could then not be deleted.
         if (Date.now() > deadline) {
-          await client.patch(ref, { metadata: { finalizers: null } }).catch((error: unknown) => {
-            if (!hasStatus(error, 404)) throw error;
-          });
+          await client.patch(ref, { metadata: { finalizers: null } }).catch(absent);
         }
         return "it is still terminating";
       };

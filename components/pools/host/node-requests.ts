@@ -1,5 +1,5 @@
 // What the emulator asks of the API server about a node and its pods, whatever the back end.
-import { refOf, type KubeClient } from "../../../lib/kube/client";
+import { absent, refOf, type KubeClient } from "../../../lib/kube/client";
 import { hasStatus } from "../../../lib/kube/errors";
 import { messageOf } from "../../../lib/model/errors";
 import { NODE, type Node } from "../../../lib/model/node";
@@ -19,9 +19,7 @@ export async function setLeaving(
   const seconds = String(Math.floor(Date.now() / 1000));
   const taint: Taint = { key: LEAVING_TAINT, value: seconds, effect: "NoSchedule" };
   const change = leaving ? { add: [taint] } : { remove: [taint] };
-  await changeTaints(client, name, change).catch((error: unknown) => {
-    if (!hasStatus(error, 404)) throw error;
-  });
+  await changeTaints(client, name, change).catch(absent);
 }
 
 /** The pods that are bound to the nodes, by the server's word and not a watch's. */
@@ -69,11 +67,7 @@ async function changeReadiness(
   const conditions = object.status?.conditions?.map((condition) =>
     condition.type === "Ready" ? { ...condition, ...change, lastTransitionTime } : condition,
   );
-  await client
-    .patch(refOf(object), { status: { conditions } }, "status")
-    .catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+  await client.patch(refOf(object), { status: { conditions } }, "status").catch(absent);
 }
 
 /** Writes to a node and its pods what the node controller would, 50 s after the node fell silent. */

@@ -1,5 +1,4 @@
-import { refOf, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
-import { hasStatus } from "../../../lib/kube/errors";
+import { absent, refOf, type KubeClient, type ObjectRef } from "../../../lib/kube/client";
 import { waitUntil } from "../../../lib/kube/wait";
 import { valueAt } from "../../../lib/model/json";
 import { NAMESPACE } from "../../../lib/model/kinds";
@@ -99,9 +98,7 @@ export async function resumeGpuUsers(client: KubeClient, namespace: string): Pro
   for (const { ref, patch } of undos.toReversed()) {
     // Whoever can edit the annotation gains no reach beyond its namespace.
     if (!(await client.resourceFor(ref))?.namespaced) continue;
-    await client.patch({ ...ref, namespace }, patch).catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    await client.patch({ ...ref, namespace }, patch).catch(absent);
   }
   await record(client, namespace, []);
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { refOf, type KubeClient } from "../../../../lib/kube/client";
+import { absent, refOf, type KubeClient } from "../../../../lib/kube/client";
 import { hasStatus } from "../../../../lib/kube/errors";
 import { HOSTNAME_LABEL, NODE, type NodeTemplate } from "../../../../lib/model/node";
 import { POD } from "../../../../lib/model/pod";
@@ -59,9 +59,7 @@ function providerId(name: string): string {
 async function setPodsSilent(client: KubeClient, node: string, silent: boolean): Promise<void> {
   const metadata = { annotations: { [SILENT_ANNOTATION]: silent ? "true" : null } };
   for (const pod of await client.list({ ...POD, fieldSelector: `spec.nodeName=${node}` })) {
-    await client.patch(refOf(pod), { metadata }, "status").catch((error: unknown) => {
-      if (!hasStatus(error, 404)) throw error;
-    });
+    await client.patch(refOf(pod), { metadata }, "status").catch(absent);
   }
 }
 
