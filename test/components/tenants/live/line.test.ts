@@ -73,9 +73,16 @@ test("twelve tenants that each need all the GPUs are served one at a time, in or
   const served: string[] = [];
   const news = new Map(stacks.map((stack) => [stack, [] as string[]]));
   const runs: Promise<unknown>[] = [];
+  const lastIsNext = () => Promise.resolve(news.get("pr-12")!.at(-1)?.includes("number 1 in line"));
+  const finish = async (stack: string) => {
+    served.push(stack);
+    // Several tenants can be served between two looks of a waiter.
+    if (stack === "pr-11") await eventually("news for the last in line", lastIsNext);
+    await down(stack);
+  };
   for (const stack of stacks) {
     const run = up(stack, { required: 4, waitFor: "2m" }, (line) => news.get(stack)!.push(line));
-    runs.push(run.then(() => served.push(stack)).then(() => down(stack)));
+    runs.push(run.then(() => finish(stack)));
     await eventually("its place", () => Promise.resolve(news.get(stack)!.length));
   }
   const owner = { project: "p", stack: "first" };
