@@ -18,7 +18,7 @@ export function define(command: Command): void {
     .usage("<stack> [options] -- <command...>")
     .argument(
       "<stack>",
-      "the stack, which is taken down even if it was already up, unless your own Pulumi program defines it",
+      "the stack. One that was already up is taken down too, unless it is from your own Pulumi program",
     )
     .argument("<command...>", "the test command, whose exit status is returned")
     .option("--tenant <name>", "use this tenant's kubeconfig instead of the administrator's")
